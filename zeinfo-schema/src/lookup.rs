@@ -73,6 +73,27 @@ impl<'a> Index<'a> {
     }
 }
 
+/// The line of the first empty key of a kernel that stands between a block and another key.
+///
+/// The driver's parser mislinks its tree there, and loses the kernel's later keys without a word.
+pub fn line_that_hides_keys(text: &[u8]) -> Option<usize> {
+    let hides_keys = |&at: &usize| {
+        let start = text[..at].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
+        if !text[..start].ends_with(b"\n") {
+            return false;
+        }
+        let mut lines = used_lines(text, start).map(|(_, indent)| indent);
+        let (indent, next) = (lines.next(), lines.next());
+        let previous =
+            || text[..start].rsplit(|&byte| byte == b'\n').map(split_indent).find(|(_, content)| content.is_some());
+        indent == next && previous().map(|(indent, _)| indent) > indent
+    };
+    // An empty list of the other kinds does not decode at all.
+    let keys = ["user_attributes", "inline_samplers", "experimental_properties", "debug_env"];
+    let first = keys.iter().filter_map(|key| memmem::find_iter(text, key).find(hides_keys)).min()?;
+    Some(crate::error::count_lines(&text[..first]) + 1)
+}
+
 fn line_start(text: &[u8], at: usize) -> usize {
     memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1)
 }

@@ -9,6 +9,7 @@
 //! ```
 
 mod arguments;
+mod cache_policy;
 mod gates;
 mod kernel;
 mod notes;

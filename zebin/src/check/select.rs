@@ -1,7 +1,7 @@
 //! Which module the driver takes for a device, and what it then does.
 
-use super::{Finding, notes};
-use crate::format::{FileType, Format, Role};
+use super::{Code, Finding, notes};
+use crate::format::{FileType, Format};
 use crate::{Archive, Decoded, Device, Member, Module};
 use alloc::string::{String, ToString};
 use alloc::{format, vec::Vec};
@@ -86,12 +86,14 @@ pub(crate) fn offer_of(module: &Module<'_>, device: &Device) -> Offer {
 /// The prefixes by which a 64-bit driver looks for members, in order. It sees only the first match of each.
 pub(crate) fn member_prefixes(device: &Device) -> Vec<String> {
     let (ip, own) = (device.ip_version, device.family.abbreviation);
-    let compatible =
-        Device::all().iter().filter(|other| other.also_runs_on.contains(&ip)).map(|other| other.family.abbreviation);
-    // Only Lunar Lake's driver has a second family to try: it finds them by acronym, which others lack.
-    let fallback = Device::all().iter().any(|other| other.acronyms().any(|it| it.split('-').next() == Some(own)));
+    // It also tries the builds that run on the family's alphabetically first product, by their own first acronym.
+    // So Lunar Lake finds `64.bmg`, and Meteor Lake `64.arl`.
+    let products = Device::all().iter().filter(|it| it.products().next().is_some());
+    let named = products.flat_map(|it| it.acronyms().map(move |acronym| (acronym, it.ip_version)));
+    let first = named.filter(|(acronym, _)| acronym.strip_prefix(own).is_some_and(|rest| rest.starts_with('-'))).min();
+    let compatible = Device::all().iter().filter(|it| first.is_some_and(|(_, first)| it.also_runs_on.contains(&first)));
     let mut prefixes = Vec::new();
-    for family in [own].into_iter().chain(compatible.filter(|_| fallback)) {
+    for family in [own].into_iter().chain(compatible.filter_map(|it| it.acronyms().min()?.split('-').next())) {
         let release = format!("{}.{}", ip.architecture(), ip.release());
         for name in [ip.to_string(), format!("{family}.{}", ip.revision()), release, family.into()]
             .map(|name| format!("64.{name}"))
@@ -132,21 +134,19 @@ impl<'a> Selection<'a> {
 
     /// Completes a choice with what checking the chosen module of `program` found.
     pub(crate) fn judge(&mut self, program: &[u8], findings: &[Finding], decoded: Option<&Decoded<'_>>) {
-        if let Some(error) = findings.iter().find(|finding| finding.is_error() && finding.code != super::Code::Gate) {
-            (self.verdict, self.opencl_verdict, self.reason) =
-                (Verdict::Rejected, Verdict::Rejected, error.to_string());
-        } else if let Some(decoded) = decoded
-            && decoded
-                .zeinfo
-                .kernels
-                .iter()
-                .flat_map(|it| &it.payload_arguments)
-                .any(|it| it.addrmode == Some(AddressMode::Bindless))
-        {
-            let has_shared_ir = Archive::parse(program)
-                .is_ok_and(|archive| archive.members().any(|it| it.name.starts_with(Member::GENERIC_IR)));
-            let has_ir = has_shared_ir || decoded.module.section(Role::SpirV).is_some();
-            self.opencl_verdict = if has_ir { Verdict::Recompiled } else { Verdict::Rejected };
+        let is_shared_ir = |member: &Member<'_>| member.name.starts_with(Member::GENERIC_IR);
+        let without_native_code = || {
+            let has_ir = decoded.is_some_and(|decoded| decoded.module.has_ir())
+                || Archive::parse(program).is_ok_and(|archive| archive.members().any(is_shared_ir));
+            if has_ir { Verdict::Recompiled } else { Verdict::Rejected }
+        };
+        let distrust = findings.iter().find(|finding| matches!(finding.code, Code::Recompiled | Code::CachePolicy));
+        let mut fields = decoded.iter().flat_map(|it| &it.zeinfo.kernels).flat_map(|it| &it.payload_arguments);
+        if let Some(finding) = distrust.or(findings.iter().find(|it| it.is_error() && it.code != Code::Gate)) {
+            self.verdict = if distrust.is_some() { without_native_code() } else { Verdict::Rejected };
+            (self.opencl_verdict, self.reason) = (self.verdict, finding.to_string());
+        } else if fields.any(|field| field.addrmode == Some(AddressMode::Bindless)) {
+            self.opencl_verdict = without_native_code();
         }
     }
 }

@@ -28,6 +28,15 @@ pub(super) fn decode_as_driver<'m>(module: &'m Module<'_>, findings: &mut Findin
     }
     let info = ZeInfo::decode(early).inspect_err(|error| findings.add(Code::ZeInfoSyntax, PLACE, error)).ok()?;
 
+    let late_policy = late_info.as_ref().ok().and_then(|late| late.l1_cache_policy);
+    super::cache_policy::check(module, info.l1_cache_policy.or(late_policy), findings);
+    if let Some(line) = zeinfo_schema::line_that_hides_keys(early) {
+        findings.add(
+            Code::LostKeys,
+            format_args!("zeinfo line {line}"),
+            "after this empty key, the driver silently drops the rest of the kernel",
+        );
+    }
     match late_info {
         Ok(late)
             if late.version.is_some()

@@ -80,9 +80,10 @@ pub(super) fn name_members(entries: &[Entry<'_>]) -> Vec<Named> {
         }
         let served: Vec<_> =
             wanted.iter().copied().filter(|&want| finds(&members, want)).chain([(device, entry)]).collect();
-        // The broadest names come last in the driver's list, and serve the most devices.
-        let names: Vec<_> =
-            member_prefixes(device).into_iter().rev().filter(|name| name.len() <= MAX_MEMBER_NAME).collect();
+        // The family's name serves the most devices. After it, the driver's list ends with the broadest.
+        let family = entries[entry].target.family().map(|family| format!("64.{}", family.abbreviation));
+        let names = family.into_iter().chain(member_prefixes(device).into_iter().rev());
+        let names: Vec<_> = names.filter(|name| name.len() <= MAX_MEMBER_NAME).collect();
         // A 32-bit process looks for `32.`, so that name must stay.
         let renamed = names.iter().filter(|_| entries[entry].class == Class::Elf64).map(|name| {
             let mut trial = members.clone();

@@ -112,7 +112,9 @@ impl Manifest {
             self.symbols.sort_by_key(|symbol| symbol.binding != Binding::LOCAL);
         }
         if self.original.is_none() {
-            self.notes.zeinfo_version.get_or_insert(Some(zeinfo.version.unwrap_or(Version::CURRENT).to_string()));
+            let device = self.device.as_deref().and_then(|name| Device::find(name).ok());
+            let note = self.notes(device).version_note(zeinfo.version.unwrap_or(Version::CURRENT));
+            self.notes.zeinfo_version.get_or_insert(note);
         }
         dropped
     }

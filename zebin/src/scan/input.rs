@@ -150,12 +150,11 @@ impl Input {
     /// Says what an input without a zebin holds instead.
     pub(super) fn refusal(&self, others: &BTreeMap<Format, usize>) -> Error {
         let describe = |(format, &count): (&Format, &usize)| {
-            format!(
-                "{} {format} image{}: {}",
-                grouped(count as u64),
-                if count == 1 { "" } else { "s" },
-                format.advice()
-            )
+            let (number, images) = (grouped(count as u64), if count == 1 { "image" } else { "images" });
+            match format {
+                Format::PatchTokens => format!("{number} {images} in {format}: {}", format.advice()),
+                _ => format!("{number} {format} {images}: {}", format.advice()),
+            }
         };
         let error = match self.whole_file().map(|bytes| Format::of(bytes)) {
             _ if !self.only.is_empty() => error!(NotFound, "no module or archive starts there"),

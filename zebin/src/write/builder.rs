@@ -232,7 +232,7 @@ impl<'a> ModuleBuilder<'a> {
             table.set_relocations(class, entries);
             sections.push(table);
         }
-        let version = zeinfo.version.map(|version| version.to_string());
+        let version = zeinfo.version.and_then(|version| notes.version_note(version));
         let notes = Notes { zeinfo_version: notes.zeinfo_version.or(version.as_deref()), ..notes };
         for (role, data) in
             [(Role::ZeInfo, zeinfo.emit()?.into_bytes()), (Role::Notes, notes.encode()), (Role::Names, Vec::new())]

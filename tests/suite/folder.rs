@@ -1,0 +1,192 @@
+//! `zebin unpack` and `zebin pack`.
+
+use crate::support::*;
+use zebin::Module;
+
+fn unpacked(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.zebin(&format!("unpack bin/{name} -o d")).expect(0, &[]);
+    sandbox
+}
+
+#[track_caller]
+fn packed(sandbox: &Sandbox) -> serde_json::Value {
+    sandbox.zebin("pack d -o out").expect(0, &[]);
+    sandbox.zebin("dump out --json --all").json()["modules"][0].take()
+}
+
+#[test]
+fn an_untouched_folder_packs_to_the_same_bytes_for_every_producer() {
+    let vector = fixture("vector.dg2.26.27.bin");
+    let others = [
+        ngen_module(false),
+        ngen_module(true),
+        [&vector[..], b"tail"].concat(),
+        archive(&[("64.dg2", &vector), ("64.dg2", &vector), ("odd", b"x")]),
+    ];
+    let broken = crate::broken::cases().into_iter().map(|case| case.1).filter(|bytes| Module::parse(bytes).is_ok());
+    for (index, bytes) in fixtures().into_iter().map(|it| it.1).chain(others).chain(broken).enumerate() {
+        let folder = tempfile::tempdir().unwrap();
+        zebin::folder::unpack(&bytes, folder.path()).unwrap_or_else(|error| panic!("{index}: {error}"));
+        assert!(
+            zebin::folder::pack(folder.path()).unwrap_or_else(|error| panic!("{index}: {error}")).bytes == bytes,
+            "{index}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_from_format_version_1_still_packs_to_its_module() {
+    assert!(
+        zebin::folder::pack(&root().join("fixtures/folders/version-1")).unwrap().bytes
+            == std::fs::read(root().join("fixtures/folders/version-1.bin")).unwrap()
+    );
+    let sandbox = unpacked("vector.dg2.26.27.bin");
+    sandbox.replace("d/manifest.yaml", "format_version: 1", "format_version: 2\nfuture: true");
+    sandbox.zebin("pack d -o out").expect(2, &["format_version is 2"]);
+}
+
+/// Makes every kind of edit at once.
+fn edited() -> Sandbox {
+    let sandbox = unpacked("pointers.dg2.26.27.bin");
+    let zeinfo = sandbox.text("d/zeinfo.yaml");
+    let neighbour = &zeinfo[zeinfo.find("  - name:            neighbour").unwrap()
+        ..zeinfo.find("  - name:            Intel_Symbol").unwrap()];
+    sandbox.replace("d/zeinfo.yaml", neighbour, "  - {name: added, execution_env: {simd_size: 16, grf_count: 128}}\n");
+    sandbox.replace("d/zeinfo.yaml", "      simd_size:", "      slm_size: 2048\n      simd_size:");
+    sandbox.replace("d/manifest.yaml", "sections:\n", "sections:\n- {name: .text.added, file: added.code}\n");
+    sandbox.replace("d/manifest.yaml", "iab_version: 1", "iab_version: 2");
+    sandbox
+        .write("d/added.code", CODE)
+        .write("d/dispatch.code", [&sandbox.read("d/dispatch.code")[..1024], CODE].concat());
+    sandbox
+}
+
+#[test]
+fn the_layout_symbols_and_indices_follow_an_edit() {
+    let sandbox = edited();
+    let module = packed(&sandbox);
+    let (dispatch, added) = (&module["kernels"][0], &module["kernels"][1]);
+    assert_eq!(
+        serde_json::json!([
+            dispatch["slm_bytes"],
+            dispatch["code_bytes"],
+            dispatch["needs_printf_buffer"],
+            added["code_bytes"],
+            module["iab_version"]
+        ]),
+        serde_json::json!([2048, 1088, true, 64, 2])
+    );
+    assert!(!module.to_string().contains("neighbour"));
+    assert_eq!(
+        (&module["relocations"][0]["section"], &module["relocations"][0]["symbol"]),
+        (&".text.dispatch".into(), &"quiet".into())
+    );
+    assert_eq!(module["sections"][2]["size"], 1088 + 128);
+    sandbox.zebin("check out").expect(0, &["ok"]);
+}
+
+#[test]
+#[ignore = "needs Intel's driver"]
+fn edited_modules_and_archives_load_in_the_driver() {
+    let sandbox = edited();
+    packed(&sandbox);
+    let loaded = sandbox.assert_loads("dg2", "out");
+    assert_eq!((&loaded["kernels"][0]["slm"], &loaded["kernels"][1]["name"]), (&2048.into(), &"added".into()));
+    for (name, zeinfo) in [
+        ("vector.fat.26.27.ar", "d/64.dg2/zeinfo.yaml"),
+        ("vector.dg2.22.43.bin", "d/zeinfo.yaml"),
+        ("vector-gtpin.dg2.26.27.bin", "d/zeinfo.yaml"),
+    ] {
+        let sandbox = unpacked(name);
+        sandbox.replace(zeinfo, "slm_size:        256", "slm_size: 10240");
+        packed(&sandbox);
+        assert_eq!(sandbox.assert_loads("dg2", "out")["kernels"][1]["slm"], 10240);
+    }
+}
+
+#[test]
+fn a_zeinfo_in_any_yaml_packs_to_the_same_module() {
+    let sandbox = unpacked("images.dg2.26.27.bin");
+    let clean = sandbox.text("d/zeinfo.yaml");
+    let sorted: serde_json::Value = serde_yaml::from_str(&clean).unwrap();
+    let anchored = clean
+        .replacen("        addrmode:        bindless\n", "        <<: &shared {addrmode: bindless, size: 99}\n", 1)
+        .replacen("        addrmode:        bindless\n", "        <<: *shared\n", 1);
+    for text in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        serde_yaml::to_string(&sorted).unwrap(),
+        sorted.to_string(),
+        format!("%YAML 1.2\n{}", clean.replace("'1.73'", "1.73 # comment")),
+        clean.replacen(
+            "    payload_arguments:",
+            "    debug_env: {}\n    binding_table_indices: []\n    payload_arguments:",
+            1,
+        ),
+        anchored,
+    ] {
+        assert_ne!(text, clean);
+        sandbox.write("d/zeinfo.yaml", &text).zebin("pack d -o out").expect(0, &[]);
+        assert!(sandbox.read("out") == fixture("images.dg2.26.27.bin"), "{text}");
+    }
+    sandbox.write(
+        "d/manifest.yaml",
+        format!("\u{feff}{}", sandbox.text("d/manifest.yaml").replace('\n', "\r\n").replace("dg2-g10", "DG2-G10")),
+    );
+    packed(&sandbox);
+    assert!(sandbox.read("out") == fixture("images.dg2.26.27.bin"));
+}
+
+#[test]
+fn a_mistake_gets_its_file_line_and_the_nearest_known_name() {
+    for (file, old, new, status, expected) in [
+        ("zeinfo.yaml", "grf_count", "grf_cuont", 2, "did you mean `grf_count`?"),
+        ("zeinfo.yaml", "global_id_offset", "global_id_ofset", 2, "did you mean `global_id_offset`?"),
+        ("zeinfo.yaml", "grf_count:       128", "grf_count: many", 2, "expected a 32-bit integer"),
+        ("zeinfo.yaml", "      grf_count", "\tgrf_count", 2, "tabs"),
+        ("manifest.yaml", "iab_version", "iab_verison", 2, "did you mean `iab_version`?"),
+        ("manifest.yaml", "section: .text.add", "section: .text.ad", 2, "did you mean `.text.add`?"),
+        ("zeinfo.yaml", "simd_size:       ", "simd_size: 7", 1, "simd_size is 7"),
+    ] {
+        let (sandbox, path) = (unpacked("vector.dg2.26.27.bin"), format!("d/{file}"));
+        let line = sandbox.text(&path).lines().position(|line| line.contains(old)).unwrap() + 1;
+        let place =
+            if status == 1 || old.starts_with("section") { "d".into() } else { format!("{file}: line {line}:") };
+        sandbox.replace(&path, old, new);
+        sandbox.zebin("pack d -o out").expect(status, &[expected, &place]);
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
+fn an_edit_keeps_an_absent_note_absent_and_a_newer_compilers_keys() {
+    let sandbox = Sandbox::new();
+    let newer =
+        with_text(&fixture("vector.dg2.22.43.bin"), "      grf_count:", "      future_key: 5\n      grf_count:");
+    sandbox.write("newer", newer).zebin("unpack newer -o d").expect(0, &[]);
+    sandbox.replace("d/zeinfo.yaml", "slm_size:        256", "slm_size: 512");
+    sandbox.replace("d/manifest.yaml", "  iab_version: null\n", "");
+    let module = packed(&sandbox);
+    assert_eq!(
+        (&module["iab_version"], &module["zeinfo"]["kernels"][0]["execution_env"]["future_key"]),
+        (&serde_json::Value::Null, &"5".into())
+    );
+}
+
+#[test]
+fn a_hand_written_manifest_of_three_lines_is_enough() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("d/manifest.yaml", "device: B580\nsections:\n- {name: .text.k, file: k.code}\n")
+        .write("d/k.code", CODE);
+    sandbox.write("d/zeinfo.yaml", "kernels:\n- name: k\n  execution_env: {simd_size: 16, grf_count: 128}\n");
+    packed(&sandbox);
+    sandbox.write("built", bytes_of(builder("b580").kernel(kernel("k"), CODE))).zebin("diff built out").expect(0, &[]);
+}
+
+#[test]
+fn a_member_that_its_device_would_not_find_is_refused() {
+    let sandbox = unpacked("vector.fat.26.27.ar");
+    sandbox.replace("d/manifest.yaml", "name: 64.dg2", "name: dg2");
+    sandbox.zebin("pack d -o out").expect(1, &["would not find member dg2"]);
+}
