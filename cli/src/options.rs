@@ -38,18 +38,6 @@ impl Files {
     }
 }
 
-/// Each device once, in the order given.
-pub fn devices(names: &[String]) -> Result<Vec<Device>> {
-    let mut devices = Vec::new();
-    for name in names {
-        let device = Device::find(name)?;
-        if !devices.contains(&device) {
-            devices.push(device);
-        }
-    }
-    Ok(devices)
-}
-
 #[derive(clap::Args)]
 pub struct Select {
     /// Only the modules for these devices
@@ -62,7 +50,7 @@ pub struct Select {
 
 impl Select {
     pub fn filter(&self) -> Result<Filter> {
-        Ok(Filter { devices: devices(&self.device)?, kernel: self.kernel.clone() })
+        Ok(Filter { devices: Device::find_all(&self.device)?, kernel: self.kernel.clone() })
     }
 
     /// The error for a search that found zebins, but nothing that was asked for.

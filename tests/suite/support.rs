@@ -141,6 +141,7 @@ impl Sandbox {
         for name in ["bin", "src"] {
             std::os::unix::fs::symlink(root().join("fixtures").join(name), sandbox.path(name)).unwrap();
         }
+        std::os::unix::fs::symlink(root().join("fixtures"), sandbox.path("fixtures")).unwrap();
         sandbox
     }
 

@@ -256,7 +256,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_at_key(&self) -> bool {
-        let after = self.rest.iter().find(|&&byte| !continues_word(byte) && !is_blank(byte));
+        let after = self.rest.iter().skip_while(|&&byte| continues_word(byte)).find(|&&byte| !is_blank(byte));
         self.peek().is_some_and(starts_word) && after == Some(&b':')
     }
 

@@ -1,5 +1,5 @@
 use crate::Status;
-use crate::options::{self, Files};
+use crate::options::Files;
 use crate::render::{SCREEN_ROWS, count};
 use crate::terminal::{Safe, Terminal};
 use anstyle::AnsiColor;
@@ -36,8 +36,11 @@ pub struct Args {
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
         let gates = Gates { max_spill: self.max_spill, max_private: self.max_private, max_slm: self.max_slm };
-        let check =
-            Check { devices: options::devices(&self.device)?, gates, expected_kernels: self.expect_kernel.clone() };
+        let check = Check {
+            devices: zebin::Device::find_all(&self.device)?,
+            gates,
+            expected_kernels: self.expect_kernel.clone(),
+        };
         let (inputs, mut tally, mut shown) = (self.files.open(terminal), CheckTally::default(), 0);
         let is_container: Vec<_> = inputs.iter().map(scan::Input::is_container).collect();
         if self.json {

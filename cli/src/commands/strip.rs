@@ -27,7 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> zebin::Result<Status> {
         let debug = self.debug || !self.ir && self.keep_device.is_empty();
-        let strip = Strip { debug, ir: self.ir, keep_devices: options::devices(&self.keep_device)? };
+        let strip = Strip { debug, ir: self.ir, keep_devices: zebin::Device::find_all(&self.keep_device)? };
         let input = options::open(&self.file)?;
         options::protect(&self.output, input.files())?;
         let before = input.single()?;

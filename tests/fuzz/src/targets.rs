@@ -89,7 +89,9 @@ pub fn differential(bytes: &[u8]) {
     }
     if let (Ok(mut ours), Ok(theirs)) = (ZeInfo::decode(bytes), zebin::folder::zeinfo_from_yaml(bytes)) {
         ours.version.get_or_insert(zeinfo::Version::CURRENT);
-        if ours.kernels.iter().all(|kernel| kernel.user_attributes.unknown.entries().is_empty()) {
+        // An empty word is null to YAML, and a fault to the driver. A hint of any shape is kept as written.
+        let has_empty_word = ours.objections().iter().any(|objection| objection.word.as_deref() == Some(""));
+        if !has_empty_word && ours.kernels.iter().all(|kernel| kernel.user_attributes.unknown.entries().is_empty()) {
             assert_eq!(ours, ZeInfo::decode(theirs.as_bytes()).unwrap(), "{text}");
         }
     }

@@ -43,6 +43,16 @@ impl Device {
         }
     }
 
+    /// [`Device::find`] for each name. Each device appears once, in the order given.
+    pub fn find_all(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Self>> {
+        let mut devices = Vec::new();
+        for name in names {
+            let device = Self::find(name.as_ref())?;
+            devices.extend((!devices.contains(&device)).then_some(device));
+        }
+        Ok(devices)
+    }
+
     /// Every device that a name can mean: one as for [`Device::find`], or a group such as `xe2` or "Lunar Lake".
     pub fn matching(name: &str) -> Vec<Self> {
         let name = name.trim();

@@ -154,6 +154,8 @@ pub struct CheckTally {
     pub errors: u64,
     /// Findings that are warnings.
     pub warnings: u64,
+    /// Parts that could not be checked at all.
+    pub unchecked: u64,
     /// For each device that was asked about, how many programs got each verdict.
     pub verdicts: BTreeMap<String, BTreeMap<Verdict, u64>>,
     /// By input and device, the indices of the expected kernels that were found.
@@ -165,6 +167,7 @@ impl CheckTally {
     /// Counts one program of the input with this index.
     pub fn add(&mut self, input: usize, program: &ProgramCheck) {
         self.programs += 1;
+        self.unchecked += program.unchecked.len() as u64;
         self.modules += program.modules.len() as u64;
         for finding in program.modules.iter().flat_map(|module| &module.findings) {
             *if finding.is_error() { &mut self.errors } else { &mut self.warnings } += 1;
@@ -200,6 +203,7 @@ impl CheckTally {
 
     /// Whether there is no error, and every verdict is native.
     pub fn passed(&self) -> bool {
-        self.errors == 0 && self.verdicts.values().all(|counts| counts.get(&Verdict::Native) == Some(&self.programs))
+        self.errors + self.unchecked == 0
+            && self.verdicts.values().all(|counts| counts.get(&Verdict::Native) == Some(&self.programs))
     }
 }

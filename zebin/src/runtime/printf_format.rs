@@ -89,14 +89,11 @@ impl<'a> Conversion<'a> {
             body.make_ascii_uppercase();
         }
         let fill = |with: &str| with.repeat(self.width.saturating_sub(prefix.len() + body.len()));
-        text.extend(
-            match () {
-                () if self.has('-') => [prefix.as_str(), &body, &fill(" ")].concat(),
-                () if self.has('0') && pads_with_zeros => [prefix.as_str(), &fill("0"), &body].concat(),
-                () => [fill(" ").as_str(), &prefix, &body].concat(),
-            }
-            .chars(),
-        );
+        text.push_str(&match () {
+            () if self.has('-') => [prefix.as_str(), &body, &fill(" ")].concat(),
+            () if self.has('0') && pads_with_zeros => [prefix.as_str(), &fill("0"), &body].concat(),
+            () => [fill(" ").as_str(), &prefix, &body].concat(),
+        });
     }
 
     fn integer(&self, bits: u64, width: u32) -> (&'static str, String) {

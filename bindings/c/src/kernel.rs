@@ -1,0 +1,127 @@
+//! Kernels, their requirements and their arguments.
+
+use crate::boundary::*;
+use crate::module::Module;
+use std::ffi::c_char;
+use zebin::runtime::Requirements;
+
+/// One kernel.
+#[repr(C)]
+pub struct Kernel {
+    /// Its name as stored.
+    pub name: Text,
+    /// Its machine code, unlinked and without padding.
+    pub code: Bytes,
+    /// What a runtime must provide to launch it.
+    pub requirements: Requirements,
+    /// The arguments that the module has declarations for; 0 if it has none.
+    pub declared_count: usize,
+    /// The fields of its payload.
+    pub field_count: usize,
+}
+
+/// One argument as the source declares it.
+#[repr(C)]
+pub struct Declaration {
+    /// Its name, or nothing.
+    pub name: Text,
+    /// `TYPE;BYTES`, such as `int*;8`.
+    pub type_name: Text,
+    /// Such as `__global`.
+    pub address_qualifier: Text,
+    /// Such as `__read_only`, or `NONE`.
+    pub access_qualifier: Text,
+    /// Such as `restrict const`, or `NONE`.
+    pub type_qualifiers: Text,
+}
+
+/// One field of the cross-thread payload. Words are those of the zeinfo, and empty when absent.
+#[repr(C)]
+pub struct Field {
+    /// Such as `arg_bypointer`.
+    pub arg_type: Text,
+    /// Such as `stateless`.
+    pub addrmode: Text,
+    /// Such as `global`.
+    pub addrspace: Text,
+    /// Its byte offset.
+    pub offset: i32,
+    /// Its size in bytes.
+    pub size: i32,
+    /// The argument that it belongs to, or -1.
+    pub arg_index: i32,
+    /// The binding table entry of that argument, or -1.
+    pub bti_value: i32,
+}
+
+/// Finds a kernel's index by its stored name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zebin_kernel_find(module: *const Module, name: *const c_char, kernel: *mut usize) -> Status {
+    call(|| unsafe { write(kernel, reference(module, "module")?.kernel_index(string(name, "name")?)?) })
+}
+
+/// Describes a kernel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zebin_kernel_info(module: *const Module, kernel: usize, info: *mut Kernel) -> Status {
+    call(|| unsafe {
+        reference(module, "module")?.with_kernel(kernel, |kernel| {
+            let (declared_count, field_count) =
+                (kernel.signature().map_or(0, <[_]>::len), kernel.info().payload_arguments.len());
+            write(
+                info,
+                Kernel {
+                    name: kernel.name().into(),
+                    code: kernel.code().into(),
+                    requirements: kernel.requirements(),
+                    declared_count,
+                    field_count,
+                },
+            )
+        })
+    })
+}
+
+/// Gives the declaration of one argument.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zebin_kernel_declaration(
+    module: *const Module,
+    kernel: usize,
+    index: usize,
+    declaration: *mut Declaration,
+) -> Status {
+    call(|| unsafe {
+        reference(module, "module")?.with_kernel(kernel, |kernel| {
+            let it =
+                kernel.signature().and_then(|all| all.get(index)).ok_or_else(|| no_such("declared argument", index))?;
+            let [name, type_name, address_qualifier, access_qualifier, type_qualifiers] =
+                [it.name, it.type_name, it.address_qualifier, it.access_qualifier, it.type_qualifiers].map(Text::from);
+            write(declaration, Declaration { name, type_name, address_qualifier, access_qualifier, type_qualifiers })
+        })
+    })
+}
+
+/// Gives one field of the payload.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zebin_kernel_field(
+    module: *const Module,
+    kernel: usize,
+    index: usize,
+    field: *mut Field,
+) -> Status {
+    call(|| unsafe {
+        reference(module, "module")?.with_kernel(kernel, |kernel| {
+            let it = kernel.info().payload_arguments.get(index).ok_or_else(|| no_such("payload field", index))?;
+            let entry = kernel.info().binding_table_indices.iter().find(|entry| entry.arg_index == it.arg_index);
+            let found = Field {
+                arg_type: it.arg_type.name().into(),
+                addrmode: it.addrmode.map_or("", |mode| mode.name()).into(),
+                addrspace: it.addrspace.map_or("", |space| space.name()).into(),
+                offset: it.offset,
+                size: it.size,
+                arg_index: it.arg_index,
+                bti_value: entry.map_or(it.bti_value, |entry| entry.bti_value),
+            };
+            write(field, found)
+        })
+    })
+}
