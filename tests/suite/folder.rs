@@ -124,6 +124,7 @@ fn a_zeinfo_in_any_yaml_packs_to_the_same_module() {
             1,
         ),
         anchored,
+        clean.replace("bindless", "BINDLESS"),
     ] {
         assert_ne!(text, clean);
         sandbox.write("d/zeinfo.yaml", &text).zebin("pack d -o out").expect(0, &[]);
@@ -144,6 +145,7 @@ fn a_mistake_gets_its_file_line_and_the_nearest_known_name() {
         ("zeinfo.yaml", "global_id_offset", "global_id_ofset", 2, "did you mean `global_id_offset`?"),
         ("zeinfo.yaml", "grf_count:       128", "grf_count: many", 2, "expected a 32-bit integer"),
         ("zeinfo.yaml", "      grf_count", "\tgrf_count", 2, "tabs"),
+        ("zeinfo.yaml", "version: ", "version:\u{a0}", 2, "no-break space"),
         ("manifest.yaml", "iab_version", "iab_verison", 2, "did you mean `iab_version`?"),
         ("manifest.yaml", "section: .text.add", "section: .text.ad", 2, "did you mean `.text.add`?"),
         ("zeinfo.yaml", "simd_size:       ", "simd_size: 7", 1, "simd_size is 7"),
@@ -156,6 +158,14 @@ fn a_mistake_gets_its_file_line_and_the_nearest_known_name() {
         sandbox.zebin("pack d -o out").expect(status, &[expected, &place]);
         assert!(!sandbox.path("out").exists());
     }
+}
+
+#[test]
+fn an_emptied_zeinfo_or_a_relocation_without_its_symbol_is_refused() {
+    let sandbox = unpacked("pointers.dg2.26.27.bin");
+    sandbox.replace("d/manifest.yaml", "    symbol: quiet\n", "");
+    sandbox.zebin("pack d -o out").expect(2, &["needs a `symbol`"]);
+    sandbox.write("d/zeinfo.yaml", "\n").zebin("pack d -o out").expect(2, &["empty"]);
 }
 
 #[test]

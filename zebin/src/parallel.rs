@@ -11,21 +11,22 @@ pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Maps items on up to `threads` threads, and consumes the results in order on the calling one.
+/// Maps items on `threads` threads, or one per core, and consumes the results in order on the calling one.
 ///
 /// `weight` is the memory that an item takes until it is consumed. The first error stops the work.
 pub(crate) fn map_in_order<T: Send, R: Send>(
     items: impl Iterator<Item = T> + Send,
-    threads: usize,
+    threads: Option<usize>,
     weight: impl Fn(&T) -> usize + Sync,
     map: impl Fn(T) -> R + Sync,
     mut consume: impl FnMut(R) -> Result<()>,
 ) -> Result<()> {
     let mut items = items.fuse();
     let head = [items.next(), items.next()];
-    let is_single = head[1].is_none();
+    // Counting the cores reads several files, which a single small input would notice.
+    let threads = if head[1].is_none() { 1 } else { threads.unwrap_or_else(cores) };
     let mut items = head.into_iter().flatten().chain(items);
-    if threads <= 1 || is_single {
+    if threads <= 1 {
         return items.try_for_each(|item| consume(map(item)));
     }
 

@@ -6,6 +6,8 @@ use crate::terminal::Terminal;
 macro_rules! commands {
     ($($(#[$help:meta])* $variant:ident $module:ident,)*) => {
         #[derive(clap::Subcommand)]
+        // Only the arguments of the command in use are built.
+        #[command(defer = true)]
         pub enum Command {
             $($(#[$help])* $variant($module::Args),)*
         }

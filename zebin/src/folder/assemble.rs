@@ -250,14 +250,13 @@ impl Manifest {
 }
 
 fn relocations(table: &SectionEntry, kind: SectionType, symbols: &Indices<'_>) -> Result<Vec<Relocation>> {
-    let relocation = |entry: &RelocationEntry| match entry.addend != 0 && kind == SectionType::REL {
-        true => Err(error!(InvalidInput, "an addend needs a section named .rela{}", table.target())),
-        false => Ok(Relocation {
-            offset: entry.offset,
-            kind: entry.kind,
-            symbol: symbols.of(&entry.symbol)?,
-            addend: entry.addend,
-        }),
+    let relocation = |&RelocationEntry { offset, kind: r_type, ref symbol, addend }: &RelocationEntry| {
+        if symbol.is_empty() {
+            return Err(error!(InvalidInput, "the relocation at offset {offset} needs a `symbol`"));
+        } else if addend != 0 && kind == SectionType::REL {
+            return Err(error!(InvalidInput, "an addend needs a section named .rela{}", table.target()));
+        }
+        Ok(Relocation { offset, kind: r_type, symbol: symbols.of(symbol)?, addend })
     };
     table.relocations.iter().map(relocation).collect()
 }

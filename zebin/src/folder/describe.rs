@@ -93,7 +93,7 @@ pub(super) fn describe<'m>(module: &'m Module<'_>) -> (Manifest, Vec<(String, &'
         let relocation = |it: crate::Relocation| RelocationEntry {
             offset: it.offset,
             kind: it.kind,
-            symbol: symbol_ids.to(it.symbol),
+            symbol: if it.symbol == 0 { FIRST.into() } else { symbol_ids.to(it.symbol) },
             addend: it.addend,
         };
         let has_overflow = section.role == Role::Metrics && !module.metrics_overflow.is_empty();

@@ -65,7 +65,7 @@ fn unpack_module(module: &Module<'_>, folder: &Path) -> Result<()> {
         }
     }
     let write_all = |chunk: &[(String, &[u8])]| chunk.iter().try_for_each(|(name, data)| write(folder, name, data));
-    parallel::map_in_order(payloads.chunks(64), parallel::cores(), |_| 0, write_all, |written| written)?;
+    parallel::map_in_order(payloads.chunks(64), None, |_| 0, write_all, |written| written)?;
     write_manifest(folder, manifest, &layout)
 }
 

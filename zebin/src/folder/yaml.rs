@@ -44,7 +44,15 @@ fn admit(bytes: &[u8]) -> Result<(&str, usize)> {
         error!(InvalidInput, "line {line}: the text is not UTF-8 (it may be UTF-16 or Latin-1); save it as UTF-8")
     })?;
     let (mut depth, mut entries, mut aliases) = (0usize, 0, 0);
-    for line in text.split('\n') {
+    for (line, number) in text.split('\n').zip(1..) {
+        if line
+            .trim_start_matches([' ', '-'])
+            .split([':', '"', '\'', '#'])
+            .take(2)
+            .any(|part| part.starts_with('\u{a0}'))
+        {
+            return Err(error!(InvalidInput, "line {number}: there is a no-break space where YAML needs a plain one"));
+        }
         // Brackets open wherever they stand, but close only before any quote or comment could hide them.
         let (mut quote, mut previous) = (None, b' ');
         for byte in line.bytes() {
@@ -131,6 +139,9 @@ pub(super) fn to_driver_subset(yaml: &[u8], unknown: &[String]) -> Result<String
     let (text, _) = admit(yaml)?;
     let root = Node { shape: Shape::Map(ZeInfo::KEYS), depth: 0, unknown, budget: &Cell::new(MAX_YAML_BYTES) };
     let subset = root.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| explain(&error, text))?;
+    if text.trim().is_empty() {
+        return Err(error!(InvalidInput, "the text is empty; for a module without kernels, write `kernels: []`"));
+    }
     let has_version = subset.contains("\nversion:");
     Ok(if has_version { subset + "\n" } else { format!("version: '{}'{subset}\n", Version::CURRENT) })
 }
@@ -181,9 +192,8 @@ impl Node<'_> {
                 ["true", "false", "yes", "no", "on", "off", "y", "n"].contains(&&*lowercase).then_some(lowercase),
                 "true or false",
             ),
-            Shape::Word(words) if words.contains(&text) || self.unknown.iter().any(|word| word == text) => {
-                (Some(text.into()), "")
-            }
+            Shape::Word(words) if words.contains(&&*lowercase) => (Some(lowercase), ""),
+            Shape::Word(_) if self.unknown.iter().any(|word| word == text) => (Some(text.into()), ""),
             Shape::Word(words) => {
                 return Err(format!("unknown value `{text}`{}", suggestion(text, words.iter().copied())));
             }

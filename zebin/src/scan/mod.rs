@@ -95,7 +95,7 @@ pub fn for_each<R: Send>(
     let mut holdings = vec![(false, BTreeMap::<Format, usize>::new()); inputs.len()];
     parallel::map_in_order(
         jobs,
-        parallel::cores(),
+        None,
         |(_, found)| found.weight(),
         run,
         |(progress, outcomes)| {

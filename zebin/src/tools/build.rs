@@ -158,7 +158,7 @@ impl Build {
             |device: &String| job.compile(device, cache.as_ref().map(|(folder, launcher)| (*folder, launcher)));
         parallel::map_in_order(
             job.devices.iter(),
-            self.jobs.unwrap_or_else(parallel::cores).min(total),
+            self.jobs.map(|jobs| jobs.min(total)),
             |_| 0,
             compile,
             |compiled| {

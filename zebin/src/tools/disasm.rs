@@ -146,17 +146,20 @@ impl Disassembler {
         relocations.sort_by_key(|(section, relocation)| (*section, relocation.offset));
         let debug_info = self.source_dirs.as_ref().map(|_| DebugInfo::new(module));
         let mut files = HashMap::new();
+        // Equal batches, so that no core waits for another at the end.
+        let cores = if bodies.len() > BATCH_FILES / 4 { parallel::cores() } else { 1 };
+        let batch_files = bodies.len().div_ceil(bodies.len().div_ceil(BATCH_FILES).next_multiple_of(cores));
         let mut rest = &bodies[..];
         let batches = std::iter::from_fn(|| {
             let sizes_before =
                 rest.iter().scan(0, |total, body| Some(std::mem::replace(total, *total + body.code.len())));
-            let count = sizes_before.take(BATCH_FILES).take_while(|&bytes| bytes < BATCH_BYTES).count();
+            let count = sizes_before.take(batch_files).take_while(|&bytes| bytes < BATCH_BYTES).count();
             rest.split_off(..count).filter(|batch| !batch.is_empty())
         });
         let weight = |batch: &&[Body<'_>]| 16 * batch.iter().map(|body| body.code.len()).sum::<usize>();
         parallel::map_in_order(
             batches,
-            parallel::cores(),
+            None,
             weight,
             |batch| (batch, self.run(platform, batch)),
             |(batch, texts)| {
