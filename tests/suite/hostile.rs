@@ -33,10 +33,15 @@ fn input_past_a_limit_is_refused() {
         ("nested archives", nested(|inner| archive(&[("a", inner)]))),
         ("overlapping sections", elf_with_sections(30_000, [1 << 32, 0, 0, 64, 1 << 20, 0, 0, 0], &[0; 1 << 20])),
         ("shared names", elf_with_sections(30_000, [1 << 32, 0, 0, 64, 0, 0, 0, 0], &[b'n'; 1 << 20])),
+        (
+            "repeated kernels",
+            with_text(&module, "kernels:\n", &format!("kernels:\n{}", "  - name: reduce\n".repeat(50_000))),
+        ),
         ("damaged modules", module[..64].repeat(100_000)),
     ] {
         sandbox.write("file", bytes);
-        for command in ["dump file --all", "check file"] {
+        // `check` does not walk the code, so it can judge repeated kernels.
+        for command in ["dump file --all", if name == "repeated kernels" { "diff file file" } else { "check file" }] {
             let output = capped(&sandbox, command);
             assert!(output.status == 2 && output.stderr.contains("limit"), "{name}: {output:?}");
         }
@@ -81,7 +86,7 @@ fn yaml_bombs_are_refused() {
         (format!("symbols: [&s {{name: {}}}]\nsections: {}", "n".repeat(1 << 20), aliases("s")), String::new()),
         ("device: dg2".into(), format!("kernels: {}", "{a: ".repeat(1 << 18))),
         ("device: dg2".into(), zeinfo_bomb),
-        ("device: dg2\nsections: [{name: .bss.global, size: 99999999999}]".into(), String::new()),
+        ("device: dg2\nsections: [{name: .bss.global, size: 99999999999}]".into(), "kernels: []".into()),
     ] {
         let output = capped(sandbox.write("d/manifest.yaml", manifest).write("d/zeinfo.yaml", zeinfo), "pack d -o out");
         assert!(output.status > 0 && output.stderr.contains("limit"), "{output:?}");

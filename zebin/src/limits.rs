@@ -19,7 +19,7 @@ pub const MAX_NAME_BYTES: usize = 128 << 20;
 /// How many times the size of their tables those names may take.
 pub const MAX_NAME_SHARING: u64 = 256;
 
-/// How many times over a module's sections may cover its file.
+/// How many times over a module's sections, or its kernels and functions, may cover its file.
 pub const MAX_SECTION_OVERLAP: u64 = 4;
 
 /// Bytes of one zero-filled section.

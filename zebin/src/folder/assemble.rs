@@ -1,6 +1,6 @@
 //! From a manifest and its files to a module. Names become indices here.
 
-use super::describe::{implied_size, implied_target};
+use super::describe::{implied_sizes, implied_target};
 use super::manifest::*;
 use super::yaml;
 use crate::format::{Binding, Role, SectionType, SymbolType, code_length};
@@ -228,14 +228,15 @@ impl Manifest {
         });
         let sections = sections.collect::<Result<Vec<_>>>()?;
 
-        let symbol = |entry: &SymbolEntry| {
+        let implied_size = implied_sizes(&sections);
+        let symbol = move |entry: &SymbolEntry| {
             let home =
                 section_indices.of(&entry.section).map_err(|error| error.at(format_args!("symbol {}", entry.name)))?;
             let symbol = Symbol {
                 other: entry.other,
                 ..Symbol::new(entry.name.clone(), entry.kind, entry.binding, home as usize, (entry.value, 0))
             };
-            Ok(Symbol { size: entry.size.unwrap_or_else(|| implied_size(&symbol, &sections)), ..symbol })
+            Ok(Symbol { size: entry.size.unwrap_or_else(|| implied_size(&symbol)), ..symbol })
         };
         let symbols = self.symbols.iter().map(symbol).collect::<Result<_>>()?;
         let mut module = Module::assemble(header, sections, symbols, names_index);

@@ -48,12 +48,13 @@ fn file_name(section: &Section<'_>, names: &mut FileNames) -> String {
     }
 }
 
-/// The size that a kernel's symbol has when the manifest gives none.
-pub(super) fn implied_size(symbol: &Symbol<'_>, sections: &[Section<'_>]) -> u64 {
-    let home = sections
-        .get(usize::from(symbol.section))
-        .filter(|it| it.kernel() == Some(&symbol.name) && symbol.kind == SymbolType::FUNC);
-    home.map_or(0, |section| code_length(&section.data) as u64)
+/// Gives the size that a symbol has when the manifest states none: for a kernel's, that of its code.
+pub(super) fn implied_sizes(sections: &[Section<'_>]) -> impl Fn(&Symbol<'_>) -> u64 {
+    let kernels: Vec<_> = sections.iter().map(|it| it.kernel().map(|name| (name, code_length(&it.data)))).collect();
+    move |symbol| match kernels.get(usize::from(symbol.section)) {
+        Some(&Some((name, length))) if name == symbol.name && symbol.kind == SymbolType::FUNC => length as u64,
+        _ => 0,
+    }
 }
 
 /// The section that a relocation table of this name applies to.
@@ -115,6 +116,7 @@ pub(super) fn describe<'m>(module: &'m Module<'_>) -> (Manifest, Vec<(String, &'
             relocations: entries.filter(|_| is_listed).map(relocation).collect(),
         });
     }
+    let implied_size = implied_sizes(module.sections());
     let symbol = |(index, symbol): (usize, &Symbol<'_>)| SymbolEntry {
         name: symbol.name.to_string(),
         id: symbol_ids.id(index, &symbol.name),
@@ -123,7 +125,7 @@ pub(super) fn describe<'m>(module: &'m Module<'_>) -> (Manifest, Vec<(String, &'
         other: symbol.other,
         section: section_ids.to(symbol.section.into()),
         value: symbol.value,
-        size: unless(symbol.size, implied_size(symbol, module.sections())),
+        size: unless(symbol.size, implied_size(symbol)),
     };
     let mut symbols: Vec<_> = module.symbols().iter().enumerate().map(symbol).collect();
     sections.retain(|it| *it != SectionEntry { id: Some(FIRST.into()), ..Default::default() });

@@ -123,6 +123,9 @@ mod op {
     pub const LINKAGE: u32 = 41;
 }
 
+/// The most that the specification allows a function.
+const SPIRV_PARAMETERS: usize = 255;
+
 /// The functions of a module's SPIR-V.
 #[derive(Default)]
 pub(super) struct FunctionTypes<'m> {
@@ -214,7 +217,7 @@ impl<'m> FunctionTypes<'m> {
             .ids
             .get(name)
             .and_then(|id| self.parameters.get(id))
-            .map(|it| it.iter().take(MAX_ARGUMENTS).map(argument).collect());
+            .map(|it| it.iter().take(SPIRV_PARAMETERS).map(argument).collect());
         let found = from_spirv.map(|it| ("spirv", it)).or_else(|| Some(("name", from_mangled(name)?)));
         found.map_or_else(Signature::default, |(source, arguments)| Signature {
             source: Some(source),

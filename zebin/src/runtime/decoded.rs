@@ -1,5 +1,6 @@
 use super::call_graph::{self, Needs};
 use crate::format::{HOLDER, SymbolType, code_length};
+use crate::limits::MAX_SECTION_OVERLAP;
 use crate::{Family, Module, Result, Section, Symbol};
 use alloc::vec::Vec;
 use hashbrown::HashMap;
@@ -27,7 +28,7 @@ pub(crate) struct Entry {
     pub section: Option<usize>,
     /// The index of the first entry with the same name.
     pub first: usize,
-    symbol_size: u64,
+    code_length: usize,
     signature: Option<usize>,
     pub needs: Needs,
 }
@@ -38,7 +39,18 @@ impl Module<'_> {
         let text = self.zeinfo_text();
         // A fault in the part that the driver reads only on demand costs only that part.
         let zeinfo = ZeInfo::decode(text).or_else(|_| ZeInfo::decode(zeinfo::split_as_driver(text).0))?;
-        Ok(Decoded::new(self, zeinfo))
+        let decoded = Decoded::new(self, zeinfo);
+        // Names that repeat and functions that overlap would multiply the work of whoever walks them.
+        let kernels = decoded.kernels().map(|it| it.code().len() + size_of_val(it.signature().unwrap_or_default()) / 8);
+        let claimed: u64 = kernels.chain(decoded.functions().map(|it| it.code().len())).map(|bytes| bytes as u64).sum();
+        if claimed > MAX_SECTION_OVERLAP * self.sections().iter().map(|section| section.data.len() as u64).sum::<u64>()
+        {
+            return Err(error!(
+                Limit,
+                "its kernels and functions overlap past the limit of {MAX_SECTION_OVERLAP} times its size"
+            ));
+        }
+        Ok(decoded)
     }
 
     /// Decodes one kernel and the functions, and no signature. The result cannot be linked.
@@ -95,11 +107,22 @@ impl<'m> Decoded<'m> {
             if let Some(&Some(entry)) = entry_of_section.get(usize::from(symbol.section))
                 && symbol.name == zeinfo.kernels[entry as usize].name
             {
-                entries[entry as usize].symbol_size = symbol.size;
+                let room = module.sections()[usize::from(symbol.section)].data.len();
+                let entry = &mut entries[entry as usize];
+                if entry.section == Some(symbol.section.into()) && symbol.size <= room as u64 {
+                    entry.code_length = symbol.size as usize;
+                }
             }
         }
         for index in 0..entries.len() {
-            entries[index] = entries[entries[index].first].clone();
+            match entries[index] {
+                Entry { first, .. } if first != index => entries[index] = entries[first].clone(),
+                // `ocloc asm` and old nGEN record no size.
+                Entry { code_length: 0, section: Some(section), .. } => {
+                    entries[index].code_length = code_length(&module.sections()[section].data)
+                }
+                _ => {}
+            }
         }
 
         let iab_version = module.notes().ok().and_then(|notes| notes.iab_version).unwrap_or(0);
@@ -187,9 +210,7 @@ impl<'d> Kernel<'d> {
 
     /// Its machine code, unlinked and without the padding.
     pub fn code(&self) -> &'d [u8] {
-        let code = self.section().map_or(&[][..], |section| &section.data);
-        let recorded = usize::try_from(self.entry().symbol_size).ok().filter(|size| (1..=code.len()).contains(size));
-        &code[..recorded.unwrap_or_else(|| code_length(code))]
+        self.section().map_or(&[], |section| &section.data[..self.entry().code_length])
     }
 
     /// Its arguments as the source declares them, if the module says.
