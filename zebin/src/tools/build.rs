@@ -3,7 +3,7 @@ use super::command_line::{Invocation, OUTPUTS};
 use super::process::scratch_folder;
 use super::{Tools, default_cache_dir, device_list, diagnostics, includes};
 use crate::format::Format;
-use crate::write::archive;
+use crate::write::generic_ir::generic_ir;
 use crate::{Error, ErrorKind, IpVersion, Module, Result, SpirV, edit, parallel};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -197,7 +197,7 @@ impl Build {
         if total == 1 {
             return Ok(modules.remove(0));
         }
-        let shared_ir = job.shares_ir.then(|| archive::generic_ir(&job.source, &job.invocation.options)).transpose()?;
+        let shared_ir = job.shares_ir.then(|| generic_ir(&job.source, &job.invocation.options)).transpose()?;
         let inputs = job.devices.iter().map(String::as_str).zip(modules.iter().map(Vec::as_slice));
         edit::merge(&inputs.chain(shared_ir.as_deref().map(|ir| ("the source", ir))).collect::<Vec<_>>())
     }

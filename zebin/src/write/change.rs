@@ -1,7 +1,7 @@
 //! Changes to a module that keep its indices consistent.
 
 use super::layout::encode_relocations;
-use crate::format::{Binding, PREFETCH_BYTES, Role, SectionType, SymbolType};
+use crate::format::{Binding, PREFETCH_BYTES, Role, SymbolType};
 use crate::{Class, Header, Module, Notes, RawLayout, Relocation, Result, Section, Symbol};
 use std::borrow::Cow;
 use zeinfo_schema::ZeInfo;
@@ -29,7 +29,8 @@ impl<'a> Section<'a> {
         }
     }
 
-    pub(crate) fn with_kind(self, kind: SectionType) -> Self {
+    #[cfg(any(feature = "folder", feature = "ocloc"))]
+    pub(crate) fn with_kind(self, kind: crate::format::SectionType) -> Self {
         Self { kind, role: Role::of(kind, &self.name), ..self }
     }
 

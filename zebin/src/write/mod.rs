@@ -3,6 +3,8 @@
 pub(crate) mod archive;
 mod builder;
 mod change;
+#[cfg(feature = "ocloc")]
+pub(crate) mod generic_ir;
 mod layout;
 mod stream;
 
