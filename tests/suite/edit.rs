@@ -44,6 +44,10 @@ fn merge_names_members_for_the_driver_collapses_duplicates_and_refuses_rivals() 
     sandbox
         .zebin("merge bin/vector.dg2.26.27.bin bin/spill.dg2.26.27.bin -o rivals")
         .expect(2, &["vector.dg2.26.27.bin and bin/spill.dg2.26.27.bin"]);
+    sandbox
+        .zebin("merge bin/printf.tgllp.22.43.bin bin/vector.tgllp.26.27.bin -o rivals")
+        .expect(2, &["different modules"]);
+    sandbox.zebin("merge bin/vector.dg2.26.27.bin -o one").expect(0, &["recompilation is lost"]);
     sandbox.zebin("merge bin/debug-image.bmg-g21.26.27.elf -o rivals").expect(1, &["file-type"]);
     assert!(!sandbox.path("rivals").exists());
 }

@@ -169,6 +169,16 @@ fn an_emptied_zeinfo_or_a_relocation_without_its_symbol_is_refused() {
 }
 
 #[test]
+fn a_half_renamed_kernel_is_refused_and_a_renamed_one_keeps_its_relocations() {
+    let sandbox = unpacked("pointers.dg2.26.27.bin");
+    sandbox.write("d/zeinfo.yaml", sandbox.text("d/zeinfo.yaml").replace(" dispatch", " go"));
+    sandbox.replace("d/manifest.yaml", "name: .text.dispatch", "name: .text.go");
+    sandbox.zebin("pack d -o out").expect(2, &["no section \".text.dispatch\""]);
+    sandbox.write("d/manifest.yaml", sandbox.text("d/manifest.yaml").replace(".text.dispatch", ".text.go"));
+    assert_eq!(packed(&sandbox)["relocations"][0]["section"], ".text.go");
+}
+
+#[test]
 fn an_edit_keeps_an_absent_note_absent_and_a_newer_compilers_keys() {
     let sandbox = Sandbox::new();
     let newer =

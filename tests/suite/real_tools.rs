@@ -29,6 +29,10 @@ fn one_device_gives_oclocs_own_bytes_in_every_release() {
         .zebin(&format!("build src/vector.cl -d bdw --ocloc-path {} -o ours", ocloc_folder("legacy")))
         .expect(1, &["patch tokens"]);
     build(&sandbox, "src/vector.cl -d nonesuch -o ours").expect(2, &["does not know this device"]);
+    sandbox
+        .zebin(&format!("build src/vector.cl -d a770,a380 --ocloc-path {} -o ours", ocloc_folder("old")))
+        .expect(0, &[]);
+    sandbox.zebin("check ours -d a770,a380").expect(0, &["64.12.56.5"]);
     build(&sandbox, "--ocloc-help").expect(0, &["-internal_options"]);
 }
 

@@ -80,6 +80,7 @@ codes! {
     CachePolicy "cache-policy" Error "rebuild with a newer ocloc, keep the SPIR-V, or set l1_cache_policy to wb",
     Gate "gate" Error "change the kernel, or the gate",
     Import "import" Warning "link a module that defines it before creating any kernel",
+    SymbolOverrun "symbol-overrun" Warning "correct the symbol's value or size",
     Recompiled "recompiled" Warning "rebuild with a newer ocloc and its default cache policy",
     LostKeys "lost-keys" Warning "remove the empty key",
     IgnoredSection "ignored-section" Warning "check its name",
@@ -111,6 +112,12 @@ impl Finding {
     /// Whether its severity is [`Severity::Error`].
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
+    }
+
+    /// Whether we neither build nor link a module with it. An overrun that the driver's pages absorb
+    /// would reach past the memory of a caller who allocates exact sizes.
+    pub(crate) fn is_fatal(&self) -> bool {
+        self.is_error() || self.code == Code::SymbolOverrun
     }
 
     pub(crate) fn to_error(&self, kind: ErrorKind) -> Error {
@@ -155,9 +162,5 @@ impl Findings {
         if self.counts[code as usize] <= MAX_FINDINGS_PER_CODE {
             self.list.push(Finding { code, place: place.to_string(), message: message.to_string() });
         }
-    }
-
-    pub fn first_error(&self) -> Option<&Finding> {
-        self.list.iter().find(|finding| finding.is_error())
     }
 }

@@ -52,7 +52,7 @@ impl Args {
         let (bold, red) = (look.bold(), look.colour(AnsiColor::Red));
         let entries = count(device.kernels.len() as u64, "kernel");
         let name = match (&device.old_device, &device.new_device) {
-            (Some(old), None) => return put!(out, "{bold}{old}{bold:#}: {red}device removed{red:#}, with {entries}"),
+            (Some(old), None) => return put!(out, "{red}! {old}: device removed{red:#}, with {entries}"),
             (None, Some(new)) => return put!(out, "{bold}{new}{bold:#}: device added, with {entries}"),
             (Some(old), Some(new)) if old != new => format!("{old} -> {new}"),
             (old, _) => old.clone().unwrap_or_default(),
@@ -73,6 +73,9 @@ impl Args {
             .map(|(number, label)| format!("{number} {label}"))
             .collect();
         put!(out, "{bold}{name}{bold:#}: {}", if counts.is_empty() { "no kernels".into() } else { counts.join(", ") });
+        if device.device_lost {
+            put!(out, "{red}! the new file does not run on the old device{red:#}");
+        }
         for change in &device.changes {
             put!(
                 out,

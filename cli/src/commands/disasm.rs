@@ -72,7 +72,10 @@ impl Args {
         put!(out, "{bold}// {} {name}{bold:#}", if listing.is_function { "function" } else { "kernel" });
         put!(out, "// {}, {} bytes", Safe(&location.with_member()), listing.code_bytes);
         if self.source && !listing.has_source {
-            put!(out, "// no source lines: the module has no debug information for it; build with --options -g");
+            put!(
+                out,
+                "// no source lines: the module has no DWARF for it; that takes --options -g, and an ocloc newer than 22.43"
+            );
         }
         for instruction in listing.instructions() {
             if let Some(line) = instruction.source {

@@ -52,6 +52,9 @@ fn allowed_sizes(arg_type: ArgType) -> &'static [i32] {
         LocalSize | EnqueuedLocalSize | GlobalSize | GroupCount | GlobalIdOffset => &[4, 8, 12],
         WorkDimensions | BufferOffset | RegionGroupDimension => &[4],
         BufferSize => &[8],
+        // The driver aborts when it patches a pointer of another size.
+        PrintfBuffer => &[4, 8],
+        ConstBase | GlobalBase | PrivateBaseStateless | AssertBuffer => &[0, 4, 8],
         _ => &[],
     }
 }
@@ -105,7 +108,7 @@ impl Arguments {
     fn check_explicit(&mut self, field: &PayloadArgument<'_>, kind: Kind, report: &mut Report<'_>) {
         let (index, name) = (field.arg_index, field.arg_type.name());
         if index < 0 {
-            return report.add(Code::ArgumentIndex, format_args!("a field of type {name} has no arg_index"));
+            return report.add(Code::ArgumentKind, format_args!("a field of type {name} has no arg_index"));
         } else if index as usize >= MAX_ARGUMENTS {
             report.add(Code::ArgumentIndex, format_args!("a field of type {name} has arg_index {index}"));
         }

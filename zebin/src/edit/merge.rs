@@ -3,11 +3,23 @@ use crate::check::select::choose;
 use crate::format::Format;
 use crate::limits::MAX_MERGED_MODULES;
 use crate::write::archive;
-use crate::{Archive, Member, Module, Result, Target, Verdict};
+use crate::{Archive, Device, IpVersion, Member, Module, Result, Target, Verdict};
 
-/// What two modules must share to be rivals for a device.
-fn device_key(target: &Target) -> impl PartialEq + use<> {
-    target.ip_version.ok_or((target.product_family, target.gfx_core))
+/// A build for a device goes before a compatible one; nothing ranks a build for a whole family.
+fn are_rivals(first: &Target, second: &Target) -> bool {
+    match (first.ip_version, second.ip_version) {
+        (Some(first), Some(second)) => first == second,
+        _ => first == second || first.devices().iter().any(|device| second.runs_on(device)),
+    }
+}
+
+/// Whether some device that recompiles `before` rejects `after`, as those without a member of their own do.
+pub fn loses_recompilation(before: &[u8], after: &[u8]) -> bool {
+    let has_ir = Module::parse(before).map_or(true, |module| module.has_ir());
+    let loses = |device| {
+        choose(after, device).verdict == Verdict::Rejected && choose(before, device).verdict == Verdict::Recompiled
+    };
+    has_ir && Device::all().iter().any(loses)
 }
 
 /// Joins zebins and fat archives, each given with a label for messages, into one fat archive.
@@ -36,16 +48,20 @@ pub fn merge(inputs: &[(&str, &[u8])]) -> Result<Vec<u8>> {
                     _ => continue,
                 }
             }
-            if let Some((_, same)) = entries.iter_mut().find(|(_, entry)| entry.bytes == bytes) {
+            let module = Module::parse(bytes).map_err(|error| error.at(&label))?;
+            let (mut target, class) = (module.target(), module.header().class);
+            // Release 22.43 notes only the family, so there a member's name tells the device.
+            let named = name.as_ref().and_then(|name| IpVersion::parse(name.split_once('.')?.1));
+            target.ip_version = target.ip_version.or(named.filter(|&it| target.runs_on(&Device::from_ip_version(it))));
+            if let Some((_, same)) =
+                entries.iter_mut().find(|(_, entry)| entry.target == target && entry.bytes == bytes)
+            {
                 same.old_names.extend(name.filter(|name| !same.old_names.contains(name) && same.old_names.len() < 4));
                 continue;
             }
-            let module = Module::parse(bytes).and_then(|module| module.refuse_errors(|_| false).map(|()| module));
-            let module = module.map_err(|error| error.at(&label))?;
-            let (target, class) = (module.target(), module.header().class);
-            if let Some((first, _)) =
-                entries.iter().find(|(_, it)| it.class == class && device_key(&it.target) == device_key(&target))
-            {
+            module.refuse_errors(|_| false).map_err(|error| error.at(&label))?;
+            let is_rival = |it: &Entry<'_>| it.class == class && it.bytes != bytes && are_rivals(&it.target, &target);
+            if let Some((first, _)) = entries.iter().find(|(_, entry)| is_rival(entry)) {
                 return Err(error!(InvalidInput, "{first} and {label} are different modules for {target}"));
             } else if entries.len() == MAX_MERGED_MODULES {
                 return Err(error!(Limit, "{label} is past the limit of {MAX_MERGED_MODULES} modules in a merge"));

@@ -4,5 +4,5 @@ mod merge;
 mod naming;
 mod strip;
 
-pub use merge::merge;
+pub use merge::{loses_recompilation, merge};
 pub use strip::{Strip, Stripped};

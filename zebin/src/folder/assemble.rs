@@ -70,7 +70,14 @@ impl Manifest {
     /// Makes the rest follow an edited zeinfo. Returns the kernels whose code it dropped.
     pub fn follow(&mut self, zeinfo: &ZeInfo<'_>) -> Vec<String> {
         let kernels: HashSet<_> = zeinfo.kernels.iter().map(|kernel| kernel.name).collect();
-        let is_gone = |section: &str| section.strip_prefix(".text.").is_some_and(|kernel| !kernels.contains(kernel));
+        let listed: HashSet<_> = self.sections.iter().map(|section| section.name.clone()).collect();
+        let homes: HashSet<_> = self.symbols.iter().map(|symbol| symbol.section.clone()).collect();
+        // Beside a new code section, a missing one may have been renamed. What refers to it must not be dropped then.
+        let may_be_renamed = listed.iter().any(|name| name.starts_with(".text.") && !homes.contains(name));
+        let is_gone = |section: &str| {
+            section.strip_prefix(".text.").is_some_and(|kernel| !kernels.contains(kernel))
+                && (listed.contains(section) || !may_be_renamed)
+        };
         let dropped =
             self.sections.iter().filter(|it| is_gone(&it.name)).map(|it| Role::kernel_in(&it.name).into()).collect();
         let gone: HashSet<_> =

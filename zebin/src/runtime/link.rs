@@ -79,7 +79,7 @@ impl<'p> Placement<'p> {
 }
 
 impl Decoded<'_> {
-    /// Resolves the symbols. It fails where the driver's linker would.
+    /// Resolves the symbols. It fails where the driver's linker would, and on any symbol outside its segment.
     pub fn linker(&self) -> Result<Linker<'_>> {
         let mut findings = Findings::new();
         let linker = Linker::plan(self, &mut findings);
@@ -89,7 +89,11 @@ impl Decoded<'_> {
                 "{} takes {} bytes, past the limit of {MAX_ZERO_FILLED_BYTES} zero bytes", huge.name, huge.size
             ));
         }
-        findings.first_error().map_or(Ok(linker), |finding| Err(finding.to_error(ErrorKind::Malformed)))
+        findings
+            .list
+            .iter()
+            .find(|finding| finding.is_fatal())
+            .map_or(Ok(linker), |finding| Err(finding.to_error(ErrorKind::Malformed)))
     }
 }
 

@@ -14,6 +14,7 @@ const PER_THREAD_OFFSET_SYMBOL: &str = "__INTEL_PER_THREAD_OFF";
 const SURFACE_STATE_SIZE_SYMBOL: &str = "__INTEL_SURFACE_STATE_SIZE";
 const SUB_DEVICE_SYMBOL: &str = "__SubDeviceID";
 const SURFACE_STATE_BYTES: u64 = 64;
+const PAGE_BYTES: u64 = 64 << 10;
 
 /// One field to write.
 #[derive(Clone, Copy, Debug)]
@@ -171,7 +172,12 @@ impl<'d> Resolver<'d, '_> {
         if global.offset.checked_add(global.size).is_none_or(|end| end > room) {
             let message =
                 format_args!("{} bytes at {:#x} do not fit a segment of {room} bytes", global.size, global.offset);
-            self.findings.add(Code::SymbolRange, place, message);
+            // The driver measures data against its allocation, which is whole pages.
+            let is_paged =
+                matches!(self.linker.segments[home.segment].kind, SegmentKind::Constants | SegmentKind::Variables);
+            let is_let_through =
+                is_paged && global.offset.saturating_add(global.size).div_ceil(PAGE_BYTES) <= room.div_ceil(PAGE_BYTES);
+            self.findings.add(if is_let_through { Code::SymbolOverrun } else { Code::SymbolRange }, place, message);
         }
         let is_unlisted_function =
             is_code && !self.listed_functions.is_empty() && !self.listed_functions.contains(name);
@@ -206,14 +212,22 @@ impl<'d> Resolver<'d, '_> {
         let mut unlisted = None;
         for (section, relocation) in module.relocations() {
             let index = relocation.symbol as usize;
-            let Some(target) = module.sections().get(section).filter(|_| index < symbols.len()) else {
+            let Some(target) = module.sections().get(section) else {
                 self.findings.add(
-                    Code::RelocationRange,
-                    format_args!("section {section}"),
-                    format_args!("a relocation names symbol {index}, and one of the two does not exist"),
+                    Code::Implausible,
+                    "relocations",
+                    format_args!("they apply to section {section}, which does not exist"),
                 );
                 continue;
             };
+            if index >= symbols.len() {
+                self.findings.add(
+                    Code::RelocationRange,
+                    format_args!("section {}", target.name),
+                    format_args!("a relocation names symbol {index}, which does not exist"),
+                );
+                continue;
+            }
             let Some(home) = self.places[section] else {
                 if target.role == Role::Code {
                     self.findings.add(

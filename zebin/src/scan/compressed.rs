@@ -6,12 +6,14 @@ use crate::limits::{MAX_EXPANSION, MAX_UNPACKED_BYTES};
 use bytes::Bytes;
 use scroll::{LE, Pread};
 use std::io::Read;
+use std::sync::{Arc, Weak};
 
 pub(super) const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// Only the zlib form needs its header read: the zstd form holds a plain frame.
 pub(super) const CLANG_BUNDLE: &[u8] = b"CCOB";
 
 const BLOCK_BYTES: usize = 128 << 10;
+const SPARE_BYTES: usize = 64 << 20;
 
 /// A compressed image whose structure holds.
 #[derive(Clone, Copy)]
@@ -32,7 +34,7 @@ impl Image {
         Ok(proven)
     }
 
-    pub fn unpack(&self, bytes: &[u8], room: usize) -> Result<Bytes> {
+    pub fn unpack(&self, bytes: &[u8], room: usize, budget: &Arc<Budget>) -> Result<Bytes> {
         let is_declared = self.zlib_start.is_some()
             || zstd::zstd_safe::get_frame_content_size(bytes).is_ok_and(|size| size.is_some());
         let too_large = || error!(Limit, "a compressed image unpacks past the limit of {MAX_UNPACKED_BYTES} bytes");
@@ -44,13 +46,52 @@ impl Image {
                 miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&bytes[start..], self.unpacked_bound)
                     .map_err(|error| error.to_string())
             }
-            None => zstd::bulk::decompress(bytes, self.unpacked_bound.min(room)).map_err(|error| error.to_string()),
+            None => {
+                let mut buffer = spare_buffer(budget, self.unpacked_bound.min(room));
+                match zstd::zstd_safe::decompress(&mut buffer, bytes) {
+                    Ok(length) if length <= room => Ok(buffer),
+                    failed => Err(failed.map_or_else(zstd::zstd_safe::get_error_name, |_| "too large").into()),
+                }
+            }
         };
-        unpacked.map(Bytes::from).map_err(|why| match self.unpacked_bound > room {
-            true => too_large(),
-            false => error!(Malformed, "a compressed image is damaged: {why}"),
+        unpacked.map(|bytes| Bytes::from_owner(Lent { bytes, home: Arc::downgrade(budget) })).map_err(|why| {
+            match self.unpacked_bound > room {
+                true => too_large(),
+                false => error!(Malformed, "a compressed image is damaged: {why}"),
+            }
         })
     }
+}
+
+/// An unpacked image, whose memory goes to the file's next one: faulting in fresh pages costs a
+/// quarter of the time that unpacking does.
+struct Lent {
+    bytes: Vec<u8>,
+    home: Weak<Budget>,
+}
+
+impl AsRef<[u8]> for Lent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        if let Some(home) = self.home.upgrade()
+            && let Ok(mut spares) = home.spare_buffers.lock()
+            && spares.iter().map(Vec::capacity).sum::<usize>() + self.bytes.capacity() <= SPARE_BYTES
+        {
+            spares.push(std::mem::take(&mut self.bytes));
+        }
+    }
+}
+
+fn spare_buffer(budget: &Budget, capacity: usize) -> Vec<u8> {
+    let mut buffer = budget.spare_buffers.lock().ok().and_then(|mut spares| spares.pop()).unwrap_or_default();
+    buffer.clear();
+    buffer.reserve_exact(capacity);
+    buffer
 }
 
 /// Walks the block headers (RFC 8878, section 3.1.1). The library's own walk cannot be given a budget.

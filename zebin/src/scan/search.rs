@@ -18,12 +18,13 @@ const MAGICS: [&[u8]; 6] =
 static FINDER: LazyLock<Option<AhoCorasick>> =
     LazyLock::new(|| AhoCorasick::builder().match_kind(aho_corasick::MatchKind::LeftmostFirst).build(MAGICS).ok());
 
-/// What a file has left of its limits, shared with the images inside it.
+/// What a file has left of its limits, and its spare memory, shared with the images inside it.
 #[derive(Debug)]
 pub(super) struct Budget {
     pub unpacked_bytes: AtomicI64,
     pub block_headers: AtomicI64,
     failures: AtomicI64,
+    pub spare_buffers: std::sync::Mutex<Vec<Vec<u8>>>,
 }
 
 pub(super) fn spend(budget: &AtomicI64, amount: usize) -> bool {
@@ -87,16 +88,18 @@ impl Found {
                 match found {
                     Self::Program(program) => return Some(Ok(program)),
                     Self::Other(format, _) => return Some(Err(format)),
-                    Self::Compressed(image, mut region) => match image.unpack(&region.bytes, region.room) {
-                        Ok(bytes) => {
-                            region.location.offsets.push(0);
-                            searches.push(Search {
-                                regions: vec![Region { room: region.room - bytes.len(), bytes, ..region }],
-                                failure: None,
-                            });
+                    Self::Compressed(image, mut region) => {
+                        match image.unpack(&region.bytes, region.room, &region.budget) {
+                            Ok(bytes) => {
+                                region.location.offsets.push(0);
+                                searches.push(Search {
+                                    regions: vec![Region { room: region.room - bytes.len(), bytes, ..region }],
+                                    failure: None,
+                                });
+                            }
+                            Err(damage) => return Some(Ok(Program::damaged(region.location, damage))),
                         }
-                        Err(damage) => return Some(Ok(Program::damaged(region.location, damage))),
-                    },
+                    }
                 }
             }
         });
@@ -120,6 +123,7 @@ impl Search {
                     unpacked_bytes: allowance.into(),
                     block_headers: (bytes.len() as i64 + (1 << 20)).into(),
                     failures: (MAX_DAMAGED as i64).into(),
+                    spare_buffers: Default::default(),
                 };
                 Self {
                     regions: vec![Region {

@@ -198,6 +198,12 @@ impl Build {
             return Ok(modules.remove(0));
         }
         let shared_ir = job.shares_ir.then(|| generic_ir(&job.source, &job.invocation.options)).transpose()?;
+        for (device, module) in job.devices.iter().zip(&mut modules) {
+            // Release 22.43 notes only the family; the member's name must tell the device.
+            if let (None, Ok(device)) = (Module::parse(module)?.target().ip_version, crate::Device::find(device)) {
+                *module = crate::write::archive::write(&[(&format!("64.{}", device.ip_version), module)])?;
+            }
+        }
         let inputs = job.devices.iter().map(String::as_str).zip(modules.iter().map(Vec::as_slice));
         edit::merge(&inputs.chain(shared_ir.as_deref().map(|ir| ("the source", ir))).collect::<Vec<_>>())
     }
@@ -294,6 +300,12 @@ impl Job<'_> {
                 .iter()
                 .find_map(|name| std::fs::read(folder.join(name)).ok())
                 .ok_or_else(|| error!(Refused, "there is no output"))?;
+            if Format::of(&bytes) == Format::PatchTokens {
+                return Err(error!(
+                    Refused,
+                    "wrote patch tokens, as this release does for this device; 22.43 writes a zebin"
+                ));
+            }
             let module = Module::parse(&bytes)?;
             module.refuse_errors(|_| false)?;
             if let Ok(spirv) = SpirV::parse(&self.source)

@@ -242,8 +242,10 @@ impl<'a> ModuleBuilder<'a> {
 
         let module = Module::assemble(header, sections, symbols, names_index);
         module.plan()?;
-        module.refuse_errors(|_| false)?;
-        Ok(module)
+        match module.check().iter().find(|finding| finding.is_fatal()) {
+            Some(finding) => Err(finding.to_error(crate::ErrorKind::Refused)),
+            None => Ok(module),
+        }
     }
 }
 
