@@ -166,6 +166,15 @@ fn a_large_library_opens_with_a_summary_and_can_list_its_kernels() {
 }
 
 #[test]
+fn the_summary_counts_the_spirv_that_an_archive_shares() {
+    let (sandbox, archive) = (Sandbox::new(), fixture("vector-generic-ir.fat.26.27.ar"));
+    let members: Vec<_> = zebin::Archive::parse(&archive).unwrap().members().map(|it| it.data.len()).collect();
+    let unpacked = format!("{:.1} KiB unpacked", 9.0 * members.iter().sum::<usize>() as f64 / 1024.0);
+    sandbox.write("lib", [b"host".to_vec(), archive.repeat(9)].concat());
+    sandbox.zebin("dump lib").expect(0, &[&unpacked, "\n  shared "]);
+}
+
+#[test]
 fn a_module_past_2_gib_is_found() {
     let sandbox = Sandbox::new();
     sandbox.shell("truncate -s 2200M big && cat bin/vector.pvc.26.27.bin >>big").expect(0, &[]);

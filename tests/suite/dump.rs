@@ -115,6 +115,13 @@ fn names_fit_a_terminal_and_are_whole_in_a_pipe() {
 }
 
 #[test]
+fn a_lambda_is_shortened_to_the_function_that_holds_it() {
+    let (sandbox, name) = (Sandbox::new(), "_ZTSZ33integrator_shade_surface_raytracePfiEUlN4sycl7nd_itemILi1EEEE_");
+    sandbox.write("m.bin", bytes_of(builder("dg2").kernel(kernel(name), CODE)));
+    sandbox.shell("script -qec 'stty cols 80; zebin dump m.bin' /dev/null").expect(0, &["_shade_surface_raytrace"]);
+}
+
+#[test]
 fn hex_folds_repeated_rows() {
     let expected = "\
 m.bin: .text.k, 192 bytes

@@ -4,7 +4,7 @@ use crate::render::{self, count, put};
 use crate::terminal::{Look, Safe, Terminal};
 use std::io::Write;
 use zebin::Result;
-use zebin::inspect::{CodeReport, Detail, Filter, ModuleReport, Problem, Summary};
+use zebin::inspect::{CodeReport, Detail, Digests, Filter, ModuleReport, Problem, Summary};
 use zebin::scan::{self, Input, Program};
 
 /// A container with more modules than this opens with a summary.
@@ -122,11 +122,11 @@ impl Args {
     /// What to show depends on how much there is, so this reads everything first.
     fn overview(&self, dump: &mut Dump<'_>) -> Result<()> {
         let (mut modules, mut summary, mut text) = (Vec::new(), Summary::default(), String::new());
-        let has_container = dump.inputs.iter().any(Input::is_container);
+        let (has_container, filter) = (dump.inputs.iter().any(Input::is_container), dump.filter);
         dump.each(
-            |stored, _, report| Some((report, has_container.then(|| stored.digest()))),
-            |_, (report, digest)| {
-                digest.into_iter().for_each(|digest| summary.add(&report, digest));
+            |program, stored, _, report| Some((report, has_container.then(|| Digests::new(program, stored, filter)))),
+            |_, (report, digests)| {
+                digests.into_iter().for_each(|digests| summary.add(&report, digests));
                 modules.push(report);
                 Ok(())
             },
@@ -217,7 +217,7 @@ impl Dump<'_> {
     /// Maps each report on all cores and consumes the results in order. Returns what could not be read.
     fn each<R: Send>(
         &mut self,
-        map: impl Fn(&scan::Stored, &zebin::Module<'_>, ModuleReport) -> Option<R> + Sync,
+        map: impl Fn(&Program, &scan::Stored, &zebin::Module<'_>, ModuleReport) -> Option<R> + Sync,
         mut consume: impl FnMut(&mut Self, R) -> Result<()>,
     ) -> Result<Vec<String>> {
         let (filter, detail, mut errors) = (self.filter, self.detail, Vec::new());
@@ -225,7 +225,7 @@ impl Dump<'_> {
             filter.each_module(program, |stored, module| {
                 let Some(report) = ModuleReport::new(stored, module, filter, detail) else { return Ok(None) };
                 let error = report.error.as_ref().map(|error| format!("{}: {error}", stored.location.with_member()));
-                Ok(map(stored, module, report).map(|result| (result, error)))
+                Ok(map(program, stored, module, report).map(|result| (result, error)))
             })
         };
         let refusals = scan::for_each(self.inputs, map, |results, progress| {
@@ -247,14 +247,14 @@ impl Dump<'_> {
         let print = |dump: &mut Self, text: String| {
             Ok(write!(dump.terminal, "{}{text}", if dump.modules == 0 { "" } else { "\n" })?)
         };
-        self.each(|_, module, report| render(module, report), print).map(drop)
+        self.each(|_, _, module, report| render(module, report), print).map(drop)
     }
 
     /// A module to a line.
     fn json(&mut self) -> Result<()> {
         write!(self.terminal, "{{\"modules\": [")?;
         let errors = self.each(
-            |_, _, report| Some(serde_json::to_vec(&report)),
+            |_, _, _, report| Some(serde_json::to_vec(&report)),
             |dump, json| {
                 dump.terminal.write_all(if dump.modules == 0 { b"\n" } else { b",\n" })?;
                 Ok(dump.terminal.write_all(&json.map_err(std::io::Error::from)?)?)

@@ -26,8 +26,10 @@ fn shares(device: &DeviceSummary) -> [u64; 6] {
 }
 
 pub fn devices(name: &str, summary: &Summary, look: Look, out: &mut String) {
-    let (bold, devices) = (look.bold(), &summary.devices);
-    let sum = |field: fn(&DeviceSummary) -> u64| devices.iter().map(field).sum();
+    let shared = Some(("shared", &summary.shared)).filter(|(_, shared)| shared.bytes.total > 0);
+    let bars: Vec<_> = summary.devices.iter().map(|device| (&*device.device, device)).chain(shared).collect();
+    let (bold, all) = (look.bold(), bars.iter().map(|(_, totals)| *totals));
+    let sum = |field: fn(&DeviceSummary) -> u64| all.clone().map(field).sum();
     put!(out, "{bold}{name}{bold:#}");
     put!(
         out,
@@ -38,7 +40,7 @@ pub fn devices(name: &str, summary: &Summary, look: Look, out: &mut String) {
     );
 
     let mut table = Table::new(&["DEVICE", "IP", ">MODULES", ">KERNELS", ">SPILLING", ">SIZE", ""]);
-    for device in devices {
+    for device in &summary.devices {
         table.text(&device.device).text(&device.ip_version.map(|version| version.to_string()).unwrap_or_default());
         table.text(&grouped(device.modules)).text(&grouped(device.kernels)).text(&grouped(device.spilling_kernels));
         table.text(&size(device.bytes.total)).text("");
@@ -46,9 +48,9 @@ pub fn devices(name: &str, summary: &Summary, look: Look, out: &mut String) {
     table.render(2, look, out);
 
     put!(out, "\n{bold}Where the bytes go{bold:#}");
-    let largest = devices.iter().map(|device| device.bytes.total).max().unwrap_or(0).max(1);
-    let name_width = devices.iter().map(|device| device.device.len()).max().unwrap_or(0);
-    for device in devices {
+    let largest = all.clone().map(|device| device.bytes.total).max().unwrap_or(0).max(1);
+    let name_width = bars.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    for (name, device) in &bars {
         let (mut bar, mut total, mut drawn) = (String::new(), 0, 0);
         for (bytes, (_, character, colour)) in shares(device).into_iter().zip(SHARES) {
             total += bytes;
@@ -56,12 +58,12 @@ pub fn devices(name: &str, summary: &Summary, look: Look, out: &mut String) {
             bar += &format!("{colour}{}{colour:#}", character.to_string().repeat((end - drawn) as usize));
             drawn = end;
         }
-        put!(out, "  {:name_width$}  {bar}", device.device);
+        put!(out, "  {name:name_width$}  {bar}");
     }
     for row in [0..3, 3..6] {
         let entry = |index: usize| {
             let ((label, character, colour), bytes) =
-                (SHARES[index], devices.iter().map(|device| shares(device)[index]).sum());
+                (SHARES[index], all.clone().map(|device| shares(device)[index]).sum());
             let colour = look.colour(colour);
             format!("{colour}{character}{colour:#} {:22}", format!("{label} {}", size(bytes)))
         };
@@ -74,7 +76,8 @@ pub fn worst_spills(modules: &[ModuleReport], look: Look, out: &mut String) {
     let mut spilling: Vec<_> = kernels.filter(|(_, kernel)| kernel.requirements.spill_bytes > 0).collect();
     spilling.sort_by_key(|(_, kernel)| Reverse(kernel.requirements.spill_bytes));
     let mut seen = std::collections::HashSet::new();
-    let distinct = spilling.iter().filter(|(module, kernel)| seen.insert((module.map(|it| &it.device), &kernel.name)));
+    // Each kernel once, on the device where it spills most.
+    let distinct = spilling.iter().filter(|(_, kernel)| seen.insert(&kernel.name));
     let (bold, dim) = (look.bold(), look.dim());
     if spilling.is_empty() {
         put!(out, "\nNo kernel spills.");

@@ -28,7 +28,8 @@ impl fmt::Display for Safe<'_> {
     }
 }
 
-/// Shortens a name: first its innermost template arguments and parameters, then its middle.
+/// Shortens a name: first its innermost template arguments and parameters, then the scopes that say
+/// nothing, then its middle.
 pub fn fit(name: &str, width: usize) -> Cow<'_, str> {
     if name.chars().count() <= width {
         return name.into();
@@ -49,7 +50,12 @@ pub fn fit(name: &str, width: usize) -> Cow<'_, str> {
             return shortest.into();
         }
     }
-    let (length, head) = (shortest.chars().count(), width / 3);
+    let is_named = |scope: &&str| !scope.starts_with("{lambda") && !scope.starts_with("operator(");
+    let shortest = shortest.split("::").filter(is_named).collect::<Vec<_>>().join("::").replace("(…)", "");
+    let (length, head) = (shortest.chars().count(), width / 4);
+    if length <= width {
+        return shortest.into();
+    }
     let tail = shortest.chars().skip(length - width.saturating_sub(head + 1));
     shortest.chars().take(head).chain(['…']).chain(tail).collect::<String>().into()
 }

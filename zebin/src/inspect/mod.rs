@@ -22,5 +22,5 @@ pub use extract::{Extract, Part, Piece};
 pub use filter::{Filter, Problem};
 pub use report::{ByteUse, CodeReport, Detail, ModuleReport};
 pub use signature::{ArgumentReport, FieldReport, Signature};
-pub use summary::{DeviceSummary, Summary};
+pub use summary::{DeviceSummary, Digests, Summary};
 pub use verdicts::{Check, CheckTally, DeviceVerdict, ModuleCheck, ProgramCheck};
