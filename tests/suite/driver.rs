@@ -117,6 +117,34 @@ fn the_driver_refuses_each_error_and_takes_each_warning() {
 
 #[test]
 #[ignore = "needs Intel's driver"]
+fn a_slip_on_any_line_of_the_zeinfo_gets_the_same_verdict() {
+    let (sandbox, mut seen, mut disagreements) = (Sandbox::new(), std::collections::HashSet::new(), Vec::new());
+    for (name, target) in [("pointers", "dg2"), ("globals", "bmg-g21"), ("spill", "dg2")] {
+        let bytes = fixture(&format!("{name}.{target}.26.27.bin"));
+        let text = String::from_utf8(Module::parse(&bytes).unwrap().zeinfo_text().into()).unwrap();
+        let (lines, mut item) = (text.lines().collect::<Vec<_>>(), "");
+        for (index, line) in lines.iter().enumerate() {
+            item = if line.contains("- ") || line.ends_with(':') { line } else { item };
+            let Some((key, _)) = line.split_once(':').filter(|(key, _)| seen.insert(format!("{item}{key}"))) else {
+                continue;
+            };
+            for slip in [String::new(), key.into(), format!("{key}: 0")] {
+                let text = [&lines[..index], &[&slip], &lines[index + 1..], &[""]].concat().join("\n");
+                let broken = with_section(&bytes, ".ze_info", text.as_bytes());
+                let loaded = sandbox.write("case.bin", &broken).load(target, "case.bin");
+                if (loaded["verdict"] == "native")
+                    != (zebin::select(&broken, device(target)).verdict == Verdict::Native)
+                {
+                    disagreements.push(format!("{name}, line {} as {slip:?}: {loaded}", index + 1));
+                }
+            }
+        }
+    }
+    assert_agreement(disagreements.into_iter());
+}
+
+#[test]
+#[ignore = "needs Intel's driver"]
 fn unusual_yaml_and_limits_get_the_same_verdict() {
     let (sandbox, vector) = (Sandbox::new(), fixture("vector.dg2.26.27.bin"));
     let mut cases: Vec<_> = crate::schema::DIALECTS

@@ -61,6 +61,7 @@ codes! {
     UnknownValue "unknown-value" Error "use a value that the driver knows",
     KernelName "kernel-name" Error "give the kernel a name without `kernels_misc_info` in it",
     MissingCode "missing-code" Error "add the section, or remove the kernel from the zeinfo",
+    MissingData "missing-data" Error "add the data section with type progbits, or remove what refers to it",
     Simd "simd" Error "set execution_env.simd_size to 1, 8, 16 or 32",
     SlmMode "slm-mode" Error "set slm_alloc_mode to 0 or 1",
     SlmSize "slm-size" Error "use less shared local memory, or another device",

@@ -44,7 +44,7 @@ mod version;
 pub use document::{Objection, split_as_driver};
 pub use enums::*;
 pub use error::Error;
-pub use lookup::{Index, line_that_hides_keys};
+pub use lookup::{Index, line_that_aborts, line_that_hides_keys};
 pub use records::*;
 pub use unknown::{Unknown, UnknownEntry};
 pub use value::MapOrList;

@@ -1,7 +1,7 @@
 //! Finds parts of a text by their indentation alone, so that only those parts are decoded.
 
 use crate::error::Result;
-use crate::scanner::{Block, END, Scanner, is_blank, split_indent};
+use crate::scanner::{Block, END, Scanner, continues_word, is_blank, split_indent};
 use crate::value::decode_items;
 use crate::{Kernel, ZeInfo};
 use alloc::vec::Vec;
@@ -92,6 +92,16 @@ pub fn line_that_hides_keys(text: &[u8]) -> Option<usize> {
     let keys = ["user_attributes", "inline_samplers", "experimental_properties", "debug_env"];
     let first = keys.iter().filter_map(|key| memmem::find_iter(text, key).find(hides_keys)).min()?;
     Some(crate::error::count_lines(&text[..first]) + 1)
+}
+
+/// The first line that is a lone word, or a dash and a key without a value. The driver's parser aborts there.
+pub fn line_that_aborts(text: &[u8]) -> Option<usize> {
+    let aborts = |line: &[u8]| {
+        let content = split_indent(line).1.unwrap_or_default().trim_ascii_end();
+        let word = content.strip_prefix(b"- ").map_or(content, |item| item.strip_suffix(b":").unwrap_or(item));
+        word.iter().any(u8::is_ascii_alphabetic) && word.iter().all(|&byte| continues_word(byte))
+    };
+    text.split(|&byte| byte == b'\n').position(aborts).map(|index| index + 1)
 }
 
 fn line_start(text: &[u8], at: usize) -> usize {

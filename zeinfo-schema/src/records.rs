@@ -210,7 +210,7 @@ record! {
         /// Its byte offset.
         offset: i32 = -1 => required,
         /// Its size in bytes.
-        size: i32 => required,
+        size: i32 = -1 => required,
     }
 }
 

@@ -293,7 +293,7 @@ impl<'a> Scanner<'a> {
     /// Leaves the line of a key whose value is on the lines below.
     #[inline]
     pub fn open_block(&mut self) -> Result<Block> {
-        if !self.at_line_end() {
+        if !self.at_line_end() && !self.has_nested_lines() {
             return Err(self.error("the driver needs this value on the lines below its key"));
         }
         if self.on_dash_line {
@@ -302,6 +302,13 @@ impl<'a> Scanner<'a> {
         let block = Block::under(self.indent);
         self.next_line()?;
         Ok(block)
+    }
+
+    /// The driver ignores a value on the line of a key that has nested lines.
+    #[cold]
+    fn has_nested_lines(&self) -> bool {
+        let mut ahead = self.clone();
+        ahead.next_line().is_ok() && ahead.indent > self.indent
     }
 
     /// Consumes a word, a number or a quoted string with its quotes. Empty at the end of a line.

@@ -5,7 +5,7 @@ use crate::finding::Code;
 use crate::limits::MAX_ARGUMENTS;
 use alloc::vec::Vec;
 use hashbrown::HashMap;
-use zeinfo_schema::{AddressMode, AddressSpace, ArgType, Kernel, PayloadArgument};
+use zeinfo_schema::{AddressMode, AddressSpace, ArgType, Kernel, MemoryType, PayloadArgument};
 
 /// What the driver takes an explicit argument for. The first field that names the argument decides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,16 +45,22 @@ fn kind_of(field: &PayloadArgument<'_>) -> Option<Kind> {
     })
 }
 
+/// Whether the driver writes an address into this pointer's field.
+pub(super) fn holds_address(field: &PayloadArgument<'_>) -> bool {
+    field.offset != -1 && field.addrmode != Some(AddressMode::Bindless)
+}
+
 /// The sizes that the driver allows, where it cares.
-fn allowed_sizes(arg_type: ArgType) -> &'static [i32] {
+fn allowed_sizes(kernel: &Kernel<'_>, field: &PayloadArgument<'_>) -> &'static [i32] {
     use ArgType::*;
-    match arg_type {
+    let has_private = || kernel.per_thread_memory_buffers.iter().any(|it| it.memory_type == MemoryType::Global);
+    match field.arg_type {
         LocalSize | EnqueuedLocalSize | GlobalSize | GroupCount | GlobalIdOffset => &[4, 8, 12],
         WorkDimensions | BufferOffset | RegionGroupDimension => &[4],
         BufferSize => &[8],
         // The driver aborts when it patches a pointer of another size.
-        PrintfBuffer => &[4, 8],
-        ConstBase | GlobalBase | PrivateBaseStateless | AssertBuffer => &[0, 4, 8],
+        PrintfBuffer | ConstBase | GlobalBase | AssertBuffer if holds_address(field) => &[4, 8],
+        PrivateBaseStateless if holds_address(field) && has_private() => &[4, 8],
         _ => &[],
     }
 }
@@ -169,7 +175,7 @@ impl Arguments {
 
 fn check_field(kernel: &Kernel<'_>, field: &PayloadArgument<'_>, report: &mut Report<'_>) {
     let (name, offset, size) = (field.arg_type.name(), field.offset, field.size);
-    let (sizes, end) = (allowed_sizes(field.arg_type), offset.saturating_add(size));
+    let (sizes, end) = (allowed_sizes(kernel, field), offset.saturating_add(size));
     if !sizes.is_empty() && !sizes.contains(&size) {
         report.add(Code::ArgumentSize, format_args!("{name} has size {size}, not one of {sizes:?}"));
     } else if offset < -1 || size < 0 || end > u16::MAX.into() {

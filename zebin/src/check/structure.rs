@@ -14,6 +14,11 @@ pub(super) fn check(module: &Module<'_>, findings: &mut Findings) {
         other => findings.add(Code::FileType, "header", format_args!("the driver does not load e_type {other}")),
     }
 
+    // An edited module gets its string table when it is written.
+    if !module.is_edited && module.sections()[module.names_index].data.is_empty() {
+        findings.add(Code::Section, "header", "the string table that e_shstrndx names is empty");
+    }
+
     let mut seen = HashSet::new();
     for section in module.sections() {
         let place = format_args!("section {}", section.name);

@@ -37,6 +37,15 @@ pub(super) fn decode_as_driver<'m>(module: &'m Module<'_>, findings: &mut Findin
             "after this empty key, the driver silently drops the rest of the kernel",
         );
     }
+    let is_suspect = late_info.as_ref().map_or(true, |late| late.kernels_misc_info.iter().any(|it| it.name.is_empty()));
+    if is_suspect && let Some(line) = zeinfo_schema::line_that_aborts(late) {
+        let line = line + memchr::memchr_iter(b'\n', early).count();
+        findings.add(
+            Code::ZeInfoSyntax,
+            format_args!("zeinfo line {line}"),
+            "the driver aborts: expected `key: value`",
+        );
+    }
     match late_info {
         Ok(late)
             if late.version.is_some()
@@ -64,10 +73,16 @@ pub(super) fn decode_as_driver<'m>(module: &'m Module<'_>, findings: &mut Findin
         None if !info.kernels.is_empty() => findings.add(Code::Implausible, PLACE, "it has no version"),
         _ => {}
     }
+    // The driver refuses `usage:` without a value, but needs the key only in a global buffer, which is checked later.
+    let mut buffers = info.kernels.iter().flat_map(|kernel| &kernel.per_thread_memory_buffers);
+    let has_empty_usage = buffers.any(|buffer| buffer.unknown.word("usage") == Some(""));
     for objection in info.objections().into_iter().filter(|objection| !objection.path.starts_with("kernels_misc_info"))
     {
         match objection.word.as_deref() {
             None => findings.add(Code::UnknownKey, &objection.path, "the driver does not know this key"),
+            Some("") if objection.path.ends_with(".usage") && !has_empty_usage => {
+                findings.add(Code::Implausible, &objection.path, "the value is missing")
+            }
             Some("") => findings.add(Code::UnknownValue, &objection.path, "the value is missing"),
             Some(word) => {
                 findings.add(Code::UnknownValue, &objection.path, format_args!("the driver does not know {word}"))

@@ -156,6 +156,8 @@ impl<'d> Resolver<'d, '_> {
         let Some(home) = self.places[index].filter(|_| is_code || !is_function) else {
             if is_function && (is_code || self.places[index].is_some()) {
                 self.findings.add(Code::OrphanCode, place, format_args!("{} is no kernel's code", section.name));
+            } else if !is_function && section.name == Role::Strings.section_name() {
+                self.findings.add(Code::MissingData, place, format_args!("{} has type {}", section.name, section.kind));
             }
             return;
         };
