@@ -2,7 +2,6 @@
 
 use crate::inputs::{self, Inputs, MODULES, ROOT};
 use crate::measure::{ZEBIN, best_with, command, execute, row, shell};
-use zebin::scan::Input;
 
 pub fn zebin(arguments: &str) -> Vec<String> {
     [vec![ZEBIN.into()], shlex::split(arguments).unwrap()].concat()
@@ -66,9 +65,12 @@ pub fn on_libraries(_: &Inputs) {
 
     let (library, mut frames) = (inputs::blender(), Vec::<u8>::new());
     let bytes = std::fs::read(&library).unwrap();
-    for program in Input::open(&library).unwrap().programs().filter(|program| program.location.is_compressed()) {
-        let frame = &bytes[program.location.offsets[0] as usize..];
-        frames.extend(&frame[..zstd::zstd_safe::find_frame_compressed_size(frame).unwrap()]);
+    // Every frame, as zebin unpacks them all: half of them hold SPIR-V.
+    let mut rest = &bytes[..];
+    while let Some(start) = rest.windows(4).position(|window| window == zstd::zstd_safe::MAGICNUMBER.to_le_bytes()) {
+        let length = zstd::zstd_safe::find_frame_compressed_size(&rest[start..]).unwrap_or(0);
+        frames.extend(&rest[start..start + length]);
+        rest = &rest[start + length.max(1)..];
     }
     std::fs::write("frames.zst", frames).unwrap();
     row(

@@ -22,7 +22,7 @@ impl Args {
             .map(|input| Ok((input.name().to_string_lossy(), input.single()?)))
             .collect::<Result<Vec<_>>>()?;
         let merged = zebin::edit::merge(&inputs.iter().map(|(name, bytes)| (&**name, &**bytes)).collect::<Vec<_>>())?;
-        if inputs.iter().any(|(_, bytes)| zebin::edit::loses_recompilation(bytes, &merged)) {
+        if inputs.iter().any(|(_, bytes)| zebin::edit::lost_recompilation(bytes, &merged).next().is_some()) {
             terminal.remark(
                 "note: recompilation is lost: the driver uses no member's SPIR-V for a device that has no member",
             );

@@ -13,15 +13,6 @@ fn are_rivals(first: &Target, second: &Target) -> bool {
     }
 }
 
-/// Whether some device that recompiles `before` rejects `after`, as those without a member of their own do.
-pub fn loses_recompilation(before: &[u8], after: &[u8]) -> bool {
-    let has_ir = Module::parse(before).map_or(true, |module| module.has_ir());
-    let loses = |device| {
-        choose(after, device).verdict == Verdict::Rejected && choose(before, device).verdict == Verdict::Recompiled
-    };
-    has_ir && Device::all().iter().any(loses)
-}
-
 /// Joins zebins and fat archives, each given with a label for messages, into one fat archive.
 ///
 /// The result loads natively on every device on which any input does. Identical modules collapse;

@@ -2,7 +2,9 @@
 
 mod merge;
 mod naming;
+mod recompilation;
 mod strip;
 
-pub use merge::{loses_recompilation, merge};
+pub use merge::merge;
+pub use recompilation::lost_recompilation;
 pub use strip::{Strip, Stripped};

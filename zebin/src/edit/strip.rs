@@ -1,3 +1,4 @@
+use super::lost_recompilation;
 use crate::check::select::choose;
 use crate::format::{Format, Role};
 use crate::write::archive;
@@ -61,19 +62,7 @@ impl Strip {
         };
 
         let may_lose = self.ir || !kept.is_empty();
-        let loses = |device: &Device| {
-            choose(&bytes, device).verdict == Verdict::Rejected && choose(input, device).verdict == Verdict::Recompiled
-        };
-        let lost_recompilation = match Format::of(input) {
-            _ if !may_lose => Vec::new(),
-            Format::Archive => Device::all().iter().copied().filter(loses).collect(),
-            _ => {
-                let module = Module::parse(input)?;
-                let target = module.target();
-                let had_ir = module.has_ir();
-                Device::all().iter().copied().filter(|device| had_ir && !target.runs_on(device)).collect()
-            }
-        };
+        let lost_recompilation = if may_lose { lost_recompilation(input, &bytes).collect() } else { Vec::new() };
         Ok(Stripped { bytes, lost_recompilation })
     }
 
