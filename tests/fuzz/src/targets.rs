@@ -89,9 +89,11 @@ pub fn differential(bytes: &[u8]) {
     }
     if let (Ok(mut ours), Ok(theirs)) = (ZeInfo::decode(bytes), zebin::folder::zeinfo_from_yaml(bytes)) {
         ours.version.get_or_insert(zeinfo::Version::CURRENT);
-        // An empty word is null to YAML, and a fault to the driver. A hint of any shape is kept as written.
-        let has_empty_word = ours.objections().iter().any(|objection| objection.word.as_deref() == Some(""));
-        if !has_empty_word && ours.kernels.iter().all(|kernel| kernel.user_attributes.unknown.entries().is_empty()) {
+        // The driver refuses an empty word, which is null to YAML, and one in capitals, which `pack` lowers.
+        // A hint of any shape is kept as written.
+        let is_mended = |word: &str| word.is_empty() || word.contains(char::is_uppercase);
+        let has_mended_word = ours.objections().iter().any(|it| it.word.as_deref().is_some_and(is_mended));
+        if !has_mended_word && ours.kernels.iter().all(|kernel| kernel.user_attributes.unknown.entries().is_empty()) {
             assert_eq!(ours, ZeInfo::decode(theirs.as_bytes()).unwrap(), "{text}");
         }
     }
