@@ -72,6 +72,17 @@ fn files_full_of_magics_and_deeply_nested_names_are_worked_through() {
 }
 
 #[test]
+fn a_kernel_with_very_many_fields_and_buffers_is_worked_through() {
+    let buffers = "      - type: slm\n        usage: single_space\n        size: 8\n".repeat(200_000);
+    let fields = "      - arg_type: private_base_stateless\n        offset: 512\n        size: 8\n".repeat(200_000);
+    let keys = format!("per_thread_memory_buffers:\n{buffers}    payload_arguments:\n{fields}");
+    let sandbox = Sandbox::new();
+    sandbox.write("file", with_text(&fixture("vector.dg2.26.27.bin"), "payload_arguments:\n", &keys));
+    // The driver knows no buffer of this type.
+    capped(&sandbox, "check file").expect(1, &[]);
+}
+
+#[test]
 fn yaml_bombs_are_refused() {
     let sandbox = Sandbox::new();
     let aliases = |name: &str| format!("[{}]", format!("*{name},").repeat(3000));

@@ -5,7 +5,7 @@ use crate::finding::Code;
 use crate::limits::MAX_ARGUMENTS;
 use alloc::vec::Vec;
 use hashbrown::HashMap;
-use zeinfo_schema::{AddressMode, AddressSpace, ArgType, Kernel, MemoryType, PayloadArgument};
+use zeinfo_schema::{AddressMode, AddressSpace, ArgType, Kernel, PayloadArgument};
 
 /// What the driver takes an explicit argument for. The first field that names the argument decides.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,22 +45,29 @@ fn kind_of(field: &PayloadArgument<'_>) -> Option<Kind> {
     })
 }
 
+/// Which memory exists for a kernel's implicit pointers to point to.
+#[derive(Clone, Copy)]
+pub(super) struct Memory {
+    pub constants: bool,
+    pub variables: bool,
+    pub private: bool,
+}
+
 /// Whether the driver writes an address into this pointer's field.
-pub(super) fn holds_address(field: &PayloadArgument<'_>) -> bool {
+fn holds_address(field: &PayloadArgument<'_>) -> bool {
     field.offset != -1 && field.addrmode != Some(AddressMode::Bindless)
 }
 
 /// The sizes that the driver allows, where it cares.
-fn allowed_sizes(kernel: &Kernel<'_>, field: &PayloadArgument<'_>) -> &'static [i32] {
+fn allowed_sizes(field: &PayloadArgument<'_>, memory: Memory) -> &'static [i32] {
     use ArgType::*;
-    let has_private = || kernel.per_thread_memory_buffers.iter().any(|it| it.memory_type == MemoryType::Global);
     match field.arg_type {
         LocalSize | EnqueuedLocalSize | GlobalSize | GroupCount | GlobalIdOffset => &[4, 8, 12],
         WorkDimensions | BufferOffset | RegionGroupDimension => &[4],
         BufferSize => &[8],
         // The driver aborts when it patches a pointer of another size.
         PrintfBuffer | ConstBase | GlobalBase | AssertBuffer if holds_address(field) => &[4, 8],
-        PrivateBaseStateless if holds_address(field) && has_private() => &[4, 8],
+        PrivateBaseStateless if holds_address(field) && memory.private => &[4, 8],
         _ => &[],
     }
 }
@@ -70,14 +77,14 @@ impl Arguments {
         self.first_kinds.get_mut(index as usize).unwrap_or_else(|| self.later_kinds.entry(index).or_default())
     }
 
-    pub fn check(&mut self, kernel: &Kernel<'_>, report: &mut Report<'_>) {
+    pub fn check(&mut self, kernel: &Kernel<'_>, memory: Memory, report: &mut Report<'_>) {
         self.first_kinds.clear();
         self.first_kinds.resize(COMMON_ARGUMENTS, None);
         self.later_kinds = HashMap::new();
         let last_inline_sampler = kernel.inline_samplers.iter().map(|sampler| sampler.sampler_index).max();
         let mut sampler_count = last_inline_sampler.map_or(0, |last| last.saturating_add(1));
         for field in &kernel.payload_arguments {
-            check_field(kernel, field, report);
+            check_field(kernel, field, memory, report);
             if let Some(kind) = kind_of(field) {
                 self.check_explicit(field, kind, report);
                 if kind == Kind::Sampler {
@@ -173,13 +180,18 @@ impl Arguments {
     }
 }
 
-fn check_field(kernel: &Kernel<'_>, field: &PayloadArgument<'_>, report: &mut Report<'_>) {
+fn check_field(kernel: &Kernel<'_>, field: &PayloadArgument<'_>, memory: Memory, report: &mut Report<'_>) {
     let (name, offset, size) = (field.arg_type.name(), field.offset, field.size);
-    let (sizes, end) = (allowed_sizes(kernel, field), offset.saturating_add(size));
+    let (sizes, end) = (allowed_sizes(field, memory), offset.saturating_add(size));
     if !sizes.is_empty() && !sizes.contains(&size) {
         report.add(Code::ArgumentSize, format_args!("{name} has size {size}, not one of {sizes:?}"));
     } else if offset < -1 || size < 0 || end > u16::MAX.into() {
         report.add(Code::Implausible, format_args!("{name} has offset {offset} and size {size}"));
+    }
+    let lacks_data = field.arg_type == ArgType::ConstBase && !memory.constants
+        || field.arg_type == ArgType::GlobalBase && !memory.variables;
+    if lacks_data && holds_address(field) {
+        report.add(Code::MissingData, format_args!("it takes {name}, but the module has no such data"));
     }
     match field.arg_type {
         ArgType::ScratchPointer | ArgType::IndirectDataPointer

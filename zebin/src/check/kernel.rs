@@ -1,12 +1,12 @@
 //! Each kernel's code, execution environment and memory.
 
-use super::arguments::{Arguments, holds_address};
+use super::arguments::{Arguments, Memory};
 use crate::finding::{Code, Findings};
 use crate::format::Role;
 use crate::runtime::local_id_channels;
 use crate::{Decoded, Kernel};
 use core::fmt;
-use zeinfo_schema::{ArgType, ExecutionEnv, MemoryType, MemoryUsage, PerThreadArgType};
+use zeinfo_schema::{ExecutionEnv, MemoryType, MemoryUsage, PerThreadArgType};
 
 /// Where one kernel's findings go.
 pub(super) struct Report<'r> {
@@ -24,7 +24,8 @@ pub(super) fn check_all(decoded: &Decoded<'_>, findings: &mut Findings) {
     let mut arguments = Arguments::default();
     let has_any =
         |roles: [Role; 2]| decoded.module.sections().iter().any(|it| roles.contains(&it.role) && it.size() > 0);
-    let has_data = [[Role::Constants, Role::ZeroConstants], [Role::Variables, Role::ZeroVariables]].map(has_any);
+    let [constants, variables] =
+        [[Role::Constants, Role::ZeroConstants], [Role::Variables, Role::ZeroVariables]].map(has_any);
     for kernel in decoded.entries() {
         let name = kernel.name();
         let report = &mut Report { place: format_args!("kernel {name}"), findings };
@@ -39,8 +40,8 @@ pub(super) fn check_all(decoded: &Decoded<'_>, findings: &mut Findings) {
         check_environment(&kernel.info().execution_env, report);
         check_local_ids(kernel, report);
         check_memory(kernel, report);
-        check_bases(kernel, has_data, report);
-        arguments.check(kernel.info(), report);
+        let private = kernel.info().per_thread_memory_buffers.iter().any(|it| it.memory_type == MemoryType::Global);
+        arguments.check(kernel.info(), Memory { constants, variables, private }, report);
     }
     for function in decoded.functions() {
         let name = function.name();
@@ -97,19 +98,6 @@ fn check_local_ids(kernel: Kernel<'_>, report: &mut Report<'_>) {
             report.add(
                 Code::LocalIds,
                 format_args!("{} bytes of {name} make {channels} channels with {grf_bytes}-byte registers", ids.size),
-            );
-        }
-    }
-}
-
-fn check_bases(kernel: Kernel<'_>, [has_constants, has_variables]: [bool; 2], report: &mut Report<'_>) {
-    for field in kernel.info().payload_arguments.iter().filter(|field| holds_address(field)) {
-        if field.arg_type == ArgType::ConstBase && !has_constants
-            || field.arg_type == ArgType::GlobalBase && !has_variables
-        {
-            report.add(
-                Code::MissingData,
-                format_args!("it takes {}, but the module has no such data", field.arg_type.name()),
             );
         }
     }
