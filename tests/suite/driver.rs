@@ -128,7 +128,7 @@ fn a_slip_on_any_line_of_the_zeinfo_gets_the_same_verdict() {
             let Some((key, _)) = line.split_once(':').filter(|(key, _)| seen.insert(format!("{item}{key}"))) else {
                 continue;
             };
-            for slip in [String::new(), key.into(), format!("{key}: 0")] {
+            for slip in [String::new(), key.into(), format!("{key}:"), format!("{key}: 0")] {
                 let text = [&lines[..index], &[&slip], &lines[index + 1..], &[""]].concat().join("\n");
                 let broken = with_section(&bytes, ".ze_info", text.as_bytes());
                 let loaded = sandbox.write("case.bin", &broken).load(target, "case.bin");

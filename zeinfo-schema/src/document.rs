@@ -42,7 +42,7 @@ impl<'a> ZeInfo<'a> {
     }
 }
 
-/// Cuts a text where the driver does: it reads the first part at load time, the second only on demand.
+/// Cuts a text where the driver does: it decodes the first part at load time, and takes no kernel from the second.
 pub fn split_as_driver(text: &[u8]) -> (&[u8], &[u8]) {
     let cut =
         memmem::find(text, b"kernels_misc_info").filter(|&at| memmem::find(&text[at..], b"required_libs").is_none());

@@ -73,10 +73,11 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The line of the first empty key of a kernel that stands between a block and another key.
+/// The line of an empty key of a kernel that stands between a block and another key, and whether
+/// `name` or `execution_env` comes after it. Such a line goes first, since the driver then refuses the module.
 ///
 /// The driver's parser mislinks its tree there, and loses the kernel's later keys without a word.
-pub fn line_that_hides_keys(text: &[u8]) -> Option<usize> {
+pub fn line_that_hides_keys(text: &[u8]) -> Option<(usize, bool)> {
     let hides_keys = |&at: &usize| {
         let start = text[..at].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
         if !text[..start].ends_with(b"\n") {
@@ -90,8 +91,19 @@ pub fn line_that_hides_keys(text: &[u8]) -> Option<usize> {
     };
     // An empty list of the other kinds does not decode at all.
     let keys = ["user_attributes", "inline_samplers", "experimental_properties", "debug_env"];
-    let first = keys.iter().filter_map(|key| memmem::find_iter(text, key).find(hides_keys)).min()?;
-    Some(crate::error::count_lines(&text[..first]) + 1)
+    let mut found: Vec<_> = keys.iter().flat_map(|key| memmem::find_iter(text, key).filter(hides_keys)).collect();
+    found.sort_unstable();
+    let mut searched = 0;
+    let fatal = found.iter().find(|&&at| {
+        if at < searched {
+            return false;
+        }
+        let own = split_indent(&text[line_start(text, at)..]).0;
+        searched = end_of_entry(text, at, own - 1);
+        let is_required = |line| has_key(line, "name") || has_key(line, "execution_env");
+        used_lines(&text[..searched], at).any(|(start, indent)| indent == own && is_required(&text[start..]))
+    });
+    Some((crate::error::count_lines(&text[..*fatal.or(found.first())?]) + 1, fatal.is_some()))
 }
 
 /// The first line that is a lone word, or a dash and a key without a value. The driver's parser aborts there.

@@ -314,7 +314,10 @@ impl<'a> Scanner<'a> {
     /// Consumes a word, a number or a quoted string with its quotes. Empty at the end of a line.
     pub fn token(&mut self) -> Result<&'a str> {
         if self.at_line_end() {
-            return Ok("");
+            return match self.on_dash_line && self.peek() != Some(b'#') {
+                true => Err(self.error("the driver needs a plain value on the line of a dash")),
+                false => Ok(""),
+            };
         }
         let count = |skip, test: fn(u8) -> bool| skip + self.rest[skip..].iter().take_while(|&&b| test(b)).count();
         let length = match *self.rest {

@@ -30,20 +30,11 @@ pub(super) fn decode_as_driver<'m>(module: &'m Module<'_>, findings: &mut Findin
 
     let late_policy = late_info.as_ref().ok().and_then(|late| late.l1_cache_policy);
     super::cache_policy::check(module, info.l1_cache_policy.or(late_policy), findings);
-    if let Some(line) = zeinfo_schema::line_that_hides_keys(early) {
+    if let Some((line, hides_required_key)) = zeinfo_schema::line_that_hides_keys(early) {
         findings.add(
-            Code::LostKeys,
+            if hides_required_key { Code::ZeInfoSyntax } else { Code::LostKeys },
             format_args!("zeinfo line {line}"),
             "after this empty key, the driver silently drops the rest of the kernel",
-        );
-    }
-    let is_suspect = late_info.as_ref().map_or(true, |late| late.kernels_misc_info.iter().any(|it| it.name.is_empty()));
-    if is_suspect && let Some(line) = zeinfo_schema::line_that_aborts(late) {
-        let line = line + memchr::memchr_iter(b'\n', early).count();
-        findings.add(
-            Code::ZeInfoSyntax,
-            format_args!("zeinfo line {line}"),
-            "the driver aborts: expected `key: value`",
         );
     }
     match late_info {
@@ -56,6 +47,11 @@ pub(super) fn decode_as_driver<'m>(module: &'m Module<'_>, findings: &mut Findin
             findings.add(Code::LateZeInfo, PLACE, "the driver does not see the keys after kernels_misc_info");
         }
         Ok(_) => {}
+        Err(_) if let Some(line) = zeinfo_schema::line_that_aborts(late) => findings.add(
+            Code::ZeInfoSyntax,
+            format_args!("zeinfo line {}", line + memchr::memchr_iter(b'\n', early).count()),
+            "the driver aborts: expected `key: value`",
+        ),
         // The whole text gives the right line number.
         Err(error) => findings.add(Code::LateZeInfo, PLACE, ZeInfo::decode(text).err().unwrap_or(error)),
     }
