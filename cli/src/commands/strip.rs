@@ -49,7 +49,10 @@ impl Args {
         match families.len() {
             0 => {}
             1..=6 => {
-                report += &format!("\nrecompilation is lost: devices of {} now reject the file", families.join(", "))
+                report += &format!(
+                    "\nrecompilation is lost: devices of {} without native code in the file now reject it",
+                    families.join(", ")
+                )
             }
             _ => report += "\nrecompilation is lost: devices without native code in the file now reject it",
         }
