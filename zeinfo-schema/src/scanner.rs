@@ -233,8 +233,9 @@ impl<'a> Scanner<'a> {
             if !self.eat_dash() || self.is_at_key() {
                 self.key()?;
             }
-            self.raw_value()?;
-            end = self.position();
+            // Without its comment, `- key: # text` would abort the driver.
+            let keeps_comment = self.raw_value()?.is_empty() && self.on_dash_line;
+            end = self.position() + if keeps_comment { line_length(self.rest) } else { 0 };
             self.next_line()?;
         }
         Ok(end)
