@@ -1,6 +1,7 @@
 //! The `zebin` program. It parses arguments and renders; the logic is in the `zebin` library.
 
 mod commands;
+mod interrupt;
 mod options;
 mod render;
 mod terminal;
@@ -36,20 +37,33 @@ enum Status {
 
 impl Status {
     fn negative_if(condition: bool) -> Self {
-        if condition { Self::Negative } else { Self::Success }
+        if condition {
+            Self::Negative
+        } else {
+            Self::Success
+        }
     }
+}
+
+fn run(command: &commands::Command, terminal: &mut Terminal) -> zebin::Result<Status> {
+    let status = command.run(terminal)?;
+    terminal.finish()?;
+    Ok(status.max(terminal.status()))
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let mut terminal = Terminal::new(cli.color);
-    let outcome = cli.command.run(&mut terminal).and_then(|status| terminal.finish().map(|()| status));
-    let status = match outcome {
+    let status = match run(&cli.command, &mut terminal) {
         Ok(status) => status,
         Err(_) if terminal.ended_by_closed_pipe() => Status::Success,
         Err(error) => {
             terminal.error(&error);
-            if error.kind() == zebin::ErrorKind::Refused { Status::Negative } else { Status::Trouble }
+            if error.kind() == zebin::ErrorKind::Refused {
+                Status::Negative
+            } else {
+                Status::Trouble
+            }
         }
     };
     ExitCode::from(status as u8)

@@ -7,15 +7,31 @@ pub fn run(_: &Inputs) {
     shell(&format!(
         "{ROOT}/bindings/c/install prefix; cc -O2 -o decode {ROOT}/tests/bench/decode.c -Iprefix/include prefix/lib/libzebin.a -lpthread -ldl -lm"
     ));
-    shell(&format!("python3 -m venv venv; venv/bin/pip install -q pyelftools pyyaml {ROOT}/bindings/python"));
+    shell(&format!(
+        "python3 -m venv venv; venv/bin/pip install -q pyelftools pyyaml {ROOT}/bindings/python"
+    ));
     for (label, file) in MODULES {
         let bytes = std::fs::read(file).unwrap();
         let through_c = shell(&format!("./decode {file}")).parse().unwrap();
-        row(&format!("C: decode, {label}"), "the Rust call", through_c, best(|| crate::library::decode(&bytes)), 0.91);
-        let times: Vec<f64> = shell(&format!("venv/bin/python {ROOT}/tests/bench/spills.py {file}"))
-            .lines()
-            .map(|line| line.parse().unwrap())
-            .collect();
-        row(&format!("Python: spill sizes, {label}"), "pyelftools, PyYAML in C", times[0], times[1], 20.0);
+        row(
+            &format!("C: decode, {label}"),
+            "the Rust call",
+            through_c,
+            best(|| crate::library::decode(&bytes)),
+            0.91,
+        );
+        let times: Vec<f64> = shell(&format!(
+            "venv/bin/python {ROOT}/tests/bench/spills.py {file}"
+        ))
+        .lines()
+        .map(|line| line.parse().unwrap())
+        .collect();
+        row(
+            &format!("Python: spill sizes, {label}"),
+            "pyelftools, PyYAML in C",
+            times[0],
+            times[1],
+            20.0,
+        );
     }
 }

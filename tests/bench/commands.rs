@@ -33,11 +33,19 @@ pub fn on_modules(inputs: &Inputs) {
         if file == "vllm.bin" {
             continue;
         }
-        let sequence =
-            |commands: [Vec<String>; 2]| best_with(remove_output, || commands.iter().for_each(|words| execute(words)));
-        let ours = sequence([zebin(&format!("unpack {file} -o out")), zebin("pack out -o out/again")]);
+        let sequence = |commands: [Vec<String>; 2]| {
+            best_with(remove_output, || {
+                commands.iter().for_each(|words| execute(words))
+            })
+        };
+        let ours = sequence([
+            zebin(&format!("unpack {file} -o out")),
+            zebin("pack out -o out/again"),
+        ]);
         let theirs = sequence([
-            inputs.ocloc(&format!("disasm -file {file} -dump out -skip-asm-translation")),
+            inputs.ocloc(&format!(
+                "disasm -file {file} -dump out -skip-asm-translation"
+            )),
             inputs.ocloc("asm -file again -dump out"),
         ]);
         row(
@@ -48,26 +56,57 @@ pub fn on_modules(inputs: &Inputs) {
             if is_large { 5.0 } else { 2.0 },
         );
 
-        let theirs = best_with(remove_output, || execute(&inputs.ocloc(&format!("disasm -file {file} -dump out"))));
-        let disasm =
-            |more: &str| command(&zebin(&format!("disasm {file} --ocloc-path {} {more}", inputs.ocloc_folder)));
+        let theirs = best_with(remove_output, || {
+            execute(&inputs.ocloc(&format!("disasm -file {file} -dump out")))
+        });
+        let disasm = |more: &str| {
+            command(&zebin(&format!(
+                "disasm {file} --ocloc-path {} {more}",
+                inputs.ocloc_folder
+            )))
+        };
         if is_large {
-            row("`disasm`, one kernel of 1,000", "`ocloc disasm`", disasm("-k kernel_500"), theirs, 20.0);
+            row(
+                "`disasm`, one kernel of 1,000",
+                "`ocloc disasm`",
+                disasm("-k kernel_500"),
+                theirs,
+                20.0,
+            );
         }
-        row(&format!("`disasm`, all, {label}"), "`ocloc disasm`", disasm(""), theirs, 1.0);
+        row(
+            &format!("`disasm`, all, {label}"),
+            "`ocloc disasm`",
+            disasm(""),
+            theirs,
+            1.0,
+        );
     }
 }
 
 pub fn on_libraries(_: &Inputs) {
-    let files = shell(&format!("find {} -name '*.so' | xargs grep -laF IntelGT", inputs::vllm())).replace('\n', " ");
+    let files = shell(&format!(
+        "find {} -name '*.so' | xargs grep -laF IntelGT",
+        inputs::vllm()
+    ))
+    .replace('\n', " ");
     let grep = command(&shlex::split(&format!("grep -caF IntelGT {files}")).unwrap());
-    row("`dump`, all vLLM libraries", "`grep -caF IntelGT`", command(&zebin(&format!("dump {files}"))), grep, 1.0);
+    row(
+        "`dump`, all vLLM libraries",
+        "`grep -caF IntelGT`",
+        command(&zebin(&format!("dump {files}"))),
+        grep,
+        1.0,
+    );
 
     let (library, mut frames) = (inputs::blender(), Vec::<u8>::new());
     let bytes = std::fs::read(&library).unwrap();
     // Every frame, as zebin unpacks them all: half of them hold SPIR-V.
     let mut rest = &bytes[..];
-    while let Some(start) = rest.windows(4).position(|window| window == zstd::zstd_safe::MAGICNUMBER.to_le_bytes()) {
+    while let Some(start) = rest
+        .windows(4)
+        .position(|window| window == zstd::zstd_safe::MAGICNUMBER.to_le_bytes())
+    {
         let length = zstd::zstd_safe::find_frame_compressed_size(&rest[start..]).unwrap_or(0);
         frames.extend(&rest[start..start + length]);
         rest = &rest[start + length.max(1)..];
@@ -87,8 +126,10 @@ pub fn build(inputs: &Inputs) {
     for source in ["vector.cl", "spill.cl"] {
         let path = format!("{ROOT}/fixtures/src/{source}");
         let theirs = command(&inputs.ocloc(&format!("-file {path} -device {devices} -o built")));
-        let build =
-            zebin(&format!("build {path} -d {devices} -o built --cache-dir out --ocloc-path {}", inputs.ocloc_folder));
+        let build = zebin(&format!(
+            "build {path} -d {devices} -o built --cache-dir out --ocloc-path {}",
+            inputs.ocloc_folder
+        ));
         row(
             &format!("`build`, four devices, {source}"),
             "`ocloc`",
@@ -96,6 +137,12 @@ pub fn build(inputs: &Inputs) {
             theirs,
             1.5,
         );
-        row(&format!("`build` again, {source}"), "`ocloc`", command(&build), theirs, 10.0);
+        row(
+            &format!("`build` again, {source}"),
+            "`ocloc`",
+            command(&build),
+            theirs,
+            10.0,
+        );
     }
 }

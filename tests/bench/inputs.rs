@@ -37,12 +37,23 @@ pub fn blender() -> String {
 impl Inputs {
     pub fn new() -> Self {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
-        std::fs::create_dir_all(&folder).and_then(|()| std::env::set_current_dir(&folder)).unwrap();
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| std::env::set_current_dir(&folder))
+            .unwrap();
         let ocloc_folder = shell(&format!("{ROOT}/tests/tools/get-ocloc current"));
-        let wrapper =
-            shlex::split(std::fs::read_to_string(format!("{ocloc_folder}/ocloc")).unwrap().lines().nth(1).unwrap())
-                .unwrap();
-        let inputs = Self { ocloc_folder, loader: wrapper[1..4].into(), ocloc: wrapper[1..5].into() };
+        let wrapper = shlex::split(
+            std::fs::read_to_string(format!("{ocloc_folder}/ocloc"))
+                .unwrap()
+                .lines()
+                .nth(1)
+                .unwrap(),
+        )
+        .unwrap();
+        let inputs = Self {
+            ocloc_folder,
+            loader: wrapper[1..4].into(),
+            ocloc: wrapper[1..5].into(),
+        };
         if !Path::new("blender.bin").exists() {
             inputs.compile("large.bin", 1000);
             inputs.compile("small.bin", 2);
@@ -63,19 +74,34 @@ impl Inputs {
                 "kernel void kernel_{index}(global const float* a, global float* b, float scale, int count) {{\n    int i = get_global_id(0);\n    if (i < count) b[i] = a[i] * scale + {index};\n}}\n"
             )
         };
-        std::fs::write(format!("{name}.cl"), (0..kernels).map(kernel).collect::<String>()).unwrap();
-        shell(&format!("{ZEBIN} build {name}.cl -d dg2 -o {name} --no-cache --ocloc-path {}", self.ocloc_folder));
+        std::fs::write(
+            format!("{name}.cl"),
+            (0..kernels).map(kernel).collect::<String>(),
+        )
+        .unwrap();
+        shell(&format!(
+            "{ZEBIN} build {name}.cl -d dg2 -o {name} --no-cache --ocloc-path {}",
+            self.ocloc_folder
+        ));
     }
 
     /// The module with the most zeinfo, of those that Intel's validator takes.
     fn pick(&self, name: &str, library: &str) {
-        let mut modules: Vec<_> =
-            Input::open(library).unwrap().programs().flat_map(|program| program.modules).collect();
+        let mut modules: Vec<_> = Input::open(library)
+            .unwrap()
+            .programs()
+            .flat_map(|program| program.modules)
+            .collect();
         modules.sort_by_cached_key(|stored| stored.parse().unwrap().zeinfo_text().len());
         let validate = self.ocloc(&format!("validate -file {name}"));
         let is_taken = |stored: &zebin::scan::Stored| {
             std::fs::write(name, &stored.bytes).unwrap();
-            std::process::Command::new(&validate[0]).args(&validate[1..]).output().unwrap().status.success()
+            std::process::Command::new(&validate[0])
+                .args(&validate[1..])
+                .output()
+                .unwrap()
+                .status
+                .success()
         };
         assert!(modules.iter().rev().any(is_taken));
     }

@@ -15,12 +15,19 @@ pub fn decode(bytes: &[u8]) {
 }
 
 pub fn run(inputs: &Inputs) {
-    shell(&format!("cc -std=gnu17 -O2 -o ocloc_invoke {ROOT}/tests/bench/ocloc_invoke.c -ldl"));
+    shell(&format!(
+        "cc -std=gnu17 -O2 -o ocloc_invoke {ROOT}/tests/bench/ocloc_invoke.c -ldl"
+    ));
     for (label, file) in MODULES {
         let bytes = std::fs::read(file).unwrap();
         let module = Module::parse(&bytes).unwrap();
         let decoded = module.decode().unwrap();
-        let intel = shell(&format!("{} ./ocloc_invoke {file} | tail -n1", inputs.loader.join(" "))).parse().unwrap();
+        let intel = shell(&format!(
+            "{} ./ocloc_invoke {file} | tail -n1",
+            inputs.loader.join(" ")
+        ))
+        .parse()
+        .unwrap();
         let (ours, is_small) = (best(|| decode(&bytes)), decoded.kernels().count() <= 2);
         let rate = module.zeinfo_text().len() as f64 / ours / 1e9;
         row(
@@ -33,9 +40,21 @@ pub fn run(inputs: &Inputs) {
         if !is_small {
             let name = decoded.kernels().last().unwrap().name();
             let one = best(|| {
-                Module::parse(&bytes).unwrap().decode_kernel(name).unwrap().kernel(name).unwrap().requirements()
+                Module::parse(&bytes)
+                    .unwrap()
+                    .decode_kernel(name)
+                    .unwrap()
+                    .kernel(name)
+                    .unwrap()
+                    .requirements()
             });
-            row(&format!("Last kernel by name, {label}"), "the same", one, intel, 50.0);
+            row(
+                &format!("Last kernel by name, {label}"),
+                "the same",
+                one,
+                intel,
+                50.0,
+            );
             let info = decoded.zeinfo();
             row(
                 &format!("Emit zeinfo, {label}"),
@@ -47,15 +66,35 @@ pub fn run(inputs: &Inputs) {
         }
     }
 
-    let (code, names) = (vec![0x41; 100 << 20], (0..100).map(|index| format!("kernel_{index}")).collect::<Vec<_>>());
+    let (code, names) = (
+        vec![0x41; 100 << 20],
+        (0..100)
+            .map(|index| format!("kernel_{index}"))
+            .collect::<Vec<_>>(),
+    );
     let mut sink = vec![1; 101 << 20];
     let ours = best(|| {
         let mut builder = ModuleBuilder::new(Device::find("12.55.8").unwrap());
         for (name, code) in names.iter().zip(code.chunks(1 << 20)) {
-            let execution_env = zeinfo::ExecutionEnv { simd_size: 16, grf_count: 128, ..Default::default() };
-            builder = builder.kernel(zeinfo::Kernel { name, execution_env, ..Default::default() }, code);
+            let execution_env = zeinfo::ExecutionEnv {
+                simd_size: 16,
+                grf_count: 128,
+                ..Default::default()
+            };
+            builder = builder.kernel(
+                zeinfo::Kernel {
+                    name,
+                    execution_env,
+                    ..Default::default()
+                },
+                code,
+            );
         }
-        builder.build().unwrap().write_to(black_box(&mut sink[..])).unwrap();
+        builder
+            .build()
+            .unwrap()
+            .write_to(black_box(&mut sink[..]))
+            .unwrap();
     });
     row(
         "Build, check and write 100 MB",

@@ -20,10 +20,16 @@ fn main() {
         ("bindings", bindings::run),
         ("scaling", scaling::run),
     ];
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
     let inputs = inputs::Inputs::new();
     println!("| Work | Beside | zebin | Peer | Ratio | Goal |\n|---|---|--:|--:|--:|--:|");
-    for (_, run) in groups.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
+    for (_, run) in groups
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
+    {
         run(&inputs);
     }
 }

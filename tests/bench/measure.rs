@@ -24,10 +24,17 @@ pub fn best<T>(work: impl FnMut() -> T) -> f64 {
 /// Runs a command to its end. Its output goes to a pipe, since `grep` stops early on `/dev/null`.
 pub fn execute(words: &[impl AsRef<str>]) {
     let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-    let mut child =
-        Command::new(words[0]).args(&words[1..]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    std::io::copy(&mut std::io::BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()), &mut std::io::sink())
+    let mut child = Command::new(words[0])
+        .args(&words[1..])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
         .unwrap();
+    std::io::copy(
+        &mut std::io::BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()),
+        &mut std::io::sink(),
+    )
+    .unwrap();
     assert!(child.wait().unwrap().success(), "{words:?} failed");
 }
 
@@ -38,15 +45,28 @@ pub fn command(words: &[impl AsRef<str>]) -> f64 {
 /// The output of a shell script that must succeed.
 pub fn shell(script: &str) -> String {
     let output = Command::new("bash").args(["-ec", script]).output().unwrap();
-    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{script}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8_lossy(&output.stdout).trim().into()
 }
 
 pub fn time(seconds: f64) -> String {
-    if seconds < 1e-3 { format!("{:.1} µs", seconds * 1e6) } else { format!("{:.2} ms", seconds * 1e3) }
+    if seconds < 1e-3 {
+        format!("{:.1} µs", seconds * 1e6)
+    } else {
+        format!("{:.2} ms", seconds * 1e3)
+    }
 }
 
 pub fn row(work: &str, beside: &str, ours: f64, peer: f64, goal: f64) {
     let mark = if peer / ours < goal { " (short)" } else { "" };
-    println!("| {work} | {beside} | {} | {} | {:.2}x{mark} | {goal}x |", time(ours), time(peer), peer / ours);
+    println!(
+        "| {work} | {beside} | {} | {} | {:.2}x{mark} | {goal}x |",
+        time(ours),
+        time(peer),
+        peer / ours
+    );
 }

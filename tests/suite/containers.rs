@@ -8,17 +8,35 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn words(values: &[u64]) -> Vec<u8> {
-    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    values
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect()
 }
 
 fn bundle(image: &[u8]) -> Vec<u8> {
-    [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &words(&[1, 71, image.len() as u64, 15]), b"sycl-spir64_gen", image].concat()
+    [
+        &b"__CLANG_OFFLOAD_BUNDLE__"[..],
+        &words(&[1, 71, image.len() as u64, 15]),
+        b"sycl-spir64_gen",
+        image,
+    ]
+    .concat()
 }
 
 fn offload_binary(image: &[u8]) -> Vec<u8> {
     [
         &b"\x10\xff\x10\xad\x01\0\0\0"[..],
-        &words(&[72 + image.len() as u64, 32, 40, 1, 0, 0, 72, image.len() as u64]),
+        &words(&[
+            72 + image.len() as u64,
+            32,
+            40,
+            1,
+            0,
+            0,
+            72,
+            image.len() as u64,
+        ]),
         image,
     ]
     .concat()
@@ -46,7 +64,13 @@ fn host_library(sandbox: &Sandbox) {
 }
 
 fn modules(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
-    sandbox.zebin(&format!("dump --json {arguments}")).expect(0, &[]).json()["modules"].as_array().unwrap().clone()
+    sandbox
+        .zebin(&format!("dump --json {arguments}"))
+        .expect(0, &[])
+        .json()["modules"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 #[test]
@@ -55,15 +79,34 @@ fn host_libraries_objects_and_static_libraries_give_every_module_at_a_location_t
     host_library(&sandbox);
     for file in ["libhost.so", "host.o", "libhost.a"] {
         let found = modules(&sandbox, file);
-        assert_eq!((found.len(), found.iter().filter(|module| module["compressed"] == true).count()), (7, 3), "{file}");
+        assert_eq!(
+            (
+                found.len(),
+                found
+                    .iter()
+                    .filter(|module| module["compressed"] == true)
+                    .count()
+            ),
+            (7, 3),
+            "{file}"
+        );
         for module in found {
-            assert_eq!(modules(&sandbox, module["location"].as_str().unwrap()), [module]);
+            assert_eq!(
+                modules(&sandbox, module["location"].as_str().unwrap()),
+                [module]
+            );
         }
     }
     assert_eq!(modules(&sandbox, "libhost.so --device A770").len(), 2);
-    sandbox.zebin("check libhost.so --device b580").expect(1, &["4 programs: 2 native, 1 recompiled, 1 rejected"]);
-    sandbox.zebin("dump libhost.so@0x5").expect(2, &["no module or archive starts there"]);
-    sandbox.zebin("unpack libhost.so -o out").expect(2, &["FILE@OFFSET"]);
+    sandbox
+        .zebin("check libhost.so --device b580")
+        .expect(1, &["4 programs: 2 native, 1 recompiled, 1 rejected"]);
+    sandbox
+        .zebin("dump libhost.so@0x5")
+        .expect(2, &["no module or archive starts there"]);
+    sandbox
+        .zebin("unpack libhost.so -o out")
+        .expect(2, &["FILE@OFFSET"]);
 }
 
 #[test]
@@ -90,18 +133,28 @@ fn every_wrapper_gives_the_module_exactly_as_stored() {
     let mut openmp = patched(&module[..64], 16, &[3]);
     openmp[40..48].fill(0);
     for (name, bytes) in [
-        ("PE", [&b"MZ"[..], &[0; 126], b"PE\0\0\x64\x86", &[0; 377], &module].concat()),
+        (
+            "PE",
+            [&b"MZ"[..], &[0; 126], b"PE\0\0\x64\x86", &[0; 377], &module].concat(),
+        ),
         ("offload binary", offload_binary(&module)),
         ("SYCLBIN", offload_binary(&syclbin)),
         ("OpenMP wrapper", [openmp, module.clone()].concat()),
         ("bundle", plain.clone()),
         ("zstd bundle", compressed_bundle(1, zstd(&plain))),
-        ("zlib bundle", compressed_bundle(0, miniz_oxide::deflate::compress_to_vec_zlib(&plain, 6))),
+        (
+            "zlib bundle",
+            compressed_bundle(0, miniz_oxide::deflate::compress_to_vec_zlib(&plain, 6)),
+        ),
         ("streamed zstd", zstd::encode_all(&module[..], 1).unwrap()),
         ("SYCL cache", [words(&[1, size]), module.clone()].concat()),
     ] {
         let sandbox = Sandbox::new();
-        let written = sandbox.write("wrapped", bytes).zebin("extract wrapped -o out").expect(0, &[]).stdout;
+        let written = sandbox
+            .write("wrapped", bytes)
+            .zebin("extract wrapped -o out")
+            .expect(0, &[])
+            .stdout;
         assert!(sandbox.read(written.trim()) == module, "{name}");
     }
 }
@@ -109,14 +162,19 @@ fn every_wrapper_gives_the_module_exactly_as_stored() {
 #[test]
 fn a_cache_folder_is_searched_whatever_its_files_are_called() {
     let sandbox = Sandbox::new();
-    sandbox.write("c/a/b/1.l0_cache", fixture("vector.pvc.26.27.bin")).write("c/k.spv", fixture("spill.dg2.26.27.bin"));
+    sandbox
+        .write("c/a/b/1.l0_cache", fixture("vector.pvc.26.27.bin"))
+        .write("c/k.spv", fixture("spill.dg2.26.27.bin"));
     sandbox
         .write("c/config.file", "x")
         .write("c/2.ocloc_cache", fixture("vector.spv"))
         .shell("mkfifo c/pipe && ln -s .. c/loop")
         .expect(0, &[]);
     assert_eq!(
-        modules(&sandbox, "c").iter().map(|module| module["file"].as_str().unwrap()).collect::<Vec<_>>(),
+        modules(&sandbox, "c")
+            .iter()
+            .map(|module| module["file"].as_str().unwrap())
+            .collect::<Vec<_>>(),
         ["c/a/b/1.l0_cache", "c/k.spv"]
     );
 }
@@ -131,10 +189,18 @@ fn a_damaged_module_is_reported_and_hides_nothing() {
         archive(&[("64.a", b"lost header"), ("64.b", &good), ("64.b", &good)]),
         [b"host", &good[..], &bad_table, &good].concat(),
         [b"host", &good[..], &bad_frame, &good].concat(),
-        archive(&[("64.a", &good), ("64.b", &good), ("64.c", &good)]).split_last_chunk::<100>().unwrap().0.into(),
+        archive(&[("64.a", &good), ("64.b", &good), ("64.c", &good)])
+            .split_last_chunk::<100>()
+            .unwrap()
+            .0
+            .into(),
     ] {
         let sandbox = Sandbox::new();
-        let json = sandbox.write("file", bytes).zebin("dump file --json").expect(2, &["error: file"]).json();
+        let json = sandbox
+            .write("file", bytes)
+            .zebin("dump file --json")
+            .expect(2, &["error: file"])
+            .json();
         assert_eq!(json["modules"].as_array().unwrap().len(), 2, "{json}");
         sandbox.zebin("check file").expect(1, &["malformed"]);
     }
@@ -143,9 +209,26 @@ fn a_damaged_module_is_reported_and_hides_nothing() {
 #[test]
 fn a_file_without_zebins_says_what_it_holds() {
     let (sandbox, spirv) = (Sandbox::new(), fixture("vector.spv"));
-    sandbox.write("lib", [b"host".to_vec(), spirv.repeat(1000), zstd(&spirv), fixture("vector.patch-tokens")].concat());
-    sandbox.zebin("dump lib").expect(2, &["1,001 SPIR-V images: compiled at run time", "1 image in patch tokens"]);
-    sandbox.zebin("dump src/vector.cl").expect(2, &["not a zebin"]);
+    sandbox.write(
+        "lib",
+        [
+            b"host".to_vec(),
+            spirv.repeat(1000),
+            zstd(&spirv),
+            fixture("vector.patch-tokens"),
+        ]
+        .concat(),
+    );
+    sandbox.zebin("dump lib").expect(
+        2,
+        &[
+            "1,001 SPIR-V images: compiled at run time",
+            "1 image in patch tokens",
+        ],
+    );
+    sandbox
+        .zebin("dump src/vector.cl")
+        .expect(2, &["not a zebin"]);
 }
 
 #[test]
@@ -153,39 +236,79 @@ fn a_large_library_opens_with_a_summary_and_can_list_its_kernels() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "lib",
-        [b"host".to_vec(), fixture("vector.fat.26.27.ar").repeat(3), fixture("spill.dg2.26.27.bin")].concat(),
+        [
+            b"host".to_vec(),
+            fixture("vector.fat.26.27.ar").repeat(3),
+            fixture("spill.dg2.26.27.bin"),
+        ]
+        .concat(),
     );
     sandbox.zebin("dump lib").expect(
         0,
-        &["10 modules, 20 kernels", "Where the bytes go", "duplicates", "Kernels that spill most", "spills"],
+        &[
+            "10 modules, 20 kernels",
+            "Where the bytes go",
+            "duplicates",
+            "Kernels that spill most",
+            "spills",
+        ],
     );
-    let top = sandbox.zebin("dump lib --sort private --top 1").expect(0, &["indexes"]).stdout;
+    let top = sandbox
+        .zebin("dump lib --sort private --top 1")
+        .expect(0, &["indexes"])
+        .stdout;
     assert!(!top.contains("reduce"));
-    assert_eq!(sandbox.zebin("dump lib --kernels").stdout.matches(" reduce").count(), 9);
+    assert_eq!(
+        sandbox
+            .zebin("dump lib --kernels")
+            .stdout
+            .matches(" reduce")
+            .count(),
+        9
+    );
     assert_eq!(modules(&sandbox, "lib --top 1").len(), 10);
 }
 
 #[test]
 fn the_summary_counts_the_spirv_that_an_archive_shares() {
     let (sandbox, archive) = (Sandbox::new(), fixture("vector-generic-ir.fat.26.27.ar"));
-    let members: Vec<_> = zebin::Archive::parse(&archive).unwrap().members().map(|it| it.data.len()).collect();
-    let unpacked = format!("{:.1} KiB unpacked", 9.0 * members.iter().sum::<usize>() as f64 / 1024.0);
+    let members: Vec<_> = zebin::Archive::parse(&archive)
+        .unwrap()
+        .members()
+        .map(|it| it.data.len())
+        .collect();
+    let unpacked = format!(
+        "{:.1} KiB unpacked",
+        9.0 * members.iter().sum::<usize>() as f64 / 1024.0
+    );
     sandbox.write("lib", [b"host".to_vec(), archive.repeat(9)].concat());
-    sandbox.zebin("dump lib").expect(0, &[&unpacked, "\n  shared "]);
+    sandbox
+        .zebin("dump lib")
+        .expect(0, &[&unpacked, "\n  shared "]);
 }
 
 #[test]
 fn a_module_past_2_gib_is_found() {
     let sandbox = Sandbox::new();
-    sandbox.shell("truncate -s 2200M big && cat bin/vector.pvc.26.27.bin >>big").expect(0, &[]);
-    sandbox.shell("ulimit -d 300000; zebin dump big").expect(0, &["big@0x89800000", "reduce"]);
+    sandbox
+        .shell("truncate -s 2200M big && cat bin/vector.pvc.26.27.bin >>big")
+        .expect(0, &[]);
+    sandbox
+        .shell("ulimit -d 300000; zebin dump big")
+        .expect(0, &["big@0x89800000", "reduce"]);
 }
 
 #[test]
 fn extract_writes_one_part_and_leaves_other_files_alone() {
     let (sandbox, bytes) = (Sandbox::new(), fixture("vector.pvc.26.27.bin"));
     let module = zebin::Module::parse(&bytes).unwrap();
-    let code = module.decode().unwrap().kernel("add").unwrap().code().to_vec();
+    let code = module
+        .decode()
+        .unwrap()
+        .kernel("add")
+        .unwrap()
+        .code()
+        .to_vec();
     for (flags, expected) in [
         ("--code -k add", &code[..]),
         ("--spirv", module.spirv().unwrap().unwrap().bytes()),
@@ -195,7 +318,10 @@ fn extract_writes_one_part_and_leaves_other_files_alone() {
         let written = sandbox.zebin(&command).expect(0, &[]).stdout;
         assert!(sandbox.read(written.trim()) == expected, "{flags}");
         sandbox.zebin(&command).expect(0, &[]);
-        sandbox.write(written.trim(), "mine").zebin(&command).expect(2, &["left alone"]);
+        sandbox
+            .write(written.trim(), "mine")
+            .zebin(&command)
+            .expect(2, &["left alone"]);
         assert_eq!(sandbox.text(written.trim()), "mine");
     }
 }

@@ -1,7 +1,7 @@
 //! The manual's `console` blocks run as written, and its tables are complete.
 
 use crate::support::*;
-use zebin::check::Code;
+use zebin::driver::Code;
 
 fn page(name: &str) -> String {
     std::fs::read_to_string(root().join(name)).unwrap()
@@ -15,21 +15,46 @@ fn run_blocks(tools: Option<&str>) {
     let mut commands = 0;
     for name in pages.chain(["README.md".into()]) {
         let (text, sandbox) = (page(&name), Sandbox::new());
-        for block in text.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap()) {
-            let needs_tools = ["zebin build", "zebin disasm", "iga64"].iter().any(|tool| block.contains(tool));
-            for step in block.split("\n$ ").skip(1).filter(|_| tools.is_some() || !needs_tools) {
-                let end = step.find("\nEOF\n").map_or(step.find('\n').unwrap_or(step.len()), |at| at + 4);
-                let end = if step.ends_with("\nEOF") { step.len() } else { end };
+        for block in text
+            .split("```console")
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap())
+        {
+            let needs_tools = ["zebin build", "zebin disasm", "iga64"]
+                .iter()
+                .any(|tool| block.contains(tool));
+            for step in block
+                .split("\n$ ")
+                .skip(1)
+                .filter(|_| tools.is_some() || !needs_tools)
+            {
+                let end = step
+                    .find("\nEOF\n")
+                    .map_or(step.find('\n').unwrap_or(step.len()), |at| at + 4);
+                let end = if step.ends_with("\nEOF") {
+                    step.len()
+                } else {
+                    end
+                };
                 let (command, shown) = step.split_at(end);
-                let output =
-                    sandbox.shell(&format!("exec 2>&1; PATH=$PATH:{}\n{command}", tools.unwrap_or("/nowhere")));
+                let output = sandbox.shell(&format!(
+                    "exec 2>&1; PATH=$PATH:{}\n{command}",
+                    tools.unwrap_or("/nowhere")
+                ));
                 assert!(
                     output.status == 0 || output.status == 1 && !shown.trim().is_empty(),
                     "{name}: {command}: {output:#?}"
                 );
                 let mut lines = output.stdout.lines();
-                for wanted in shown.lines().filter(|line| !matches!(line.trim(), "" | "…")) {
-                    assert!(lines.any(|line| line == wanted), "{name}: {command}: no {wanted:?} in\n{}", output.stdout);
+                for wanted in shown
+                    .lines()
+                    .filter(|line| !matches!(line.trim(), "" | "…"))
+                {
+                    assert!(
+                        lines.any(|line| line == wanted),
+                        "{name}: {command}: no {wanted:?} in\n{}",
+                        output.stdout
+                    );
                 }
                 commands += 1;
             }
@@ -47,7 +72,10 @@ fn run_blocks(tools: Option<&str>) {
             .unwrap()
             .replace("\n$ ", "\n");
         sandbox
-            .shell(&format!("set -e; PATH=$PATH:{folder}\n{}", example.trim_start_matches("console")))
+            .shell(&format!(
+                "set -e; PATH=$PATH:{folder}\n{}",
+                example.trim_start_matches("console")
+            ))
             .expect(0, &[]);
         sandbox.assert_loads("bmg-g21", "stop.bin");
     }
@@ -69,11 +97,25 @@ fn the_manual_lists_every_finding_and_every_limit() {
     let findings = page("docs/findings.md");
     let (errors, warnings) = findings.split_once("## Warnings").unwrap();
     for code in Code::ALL {
-        let table = if code.severity() == zebin::check::Severity::Error { errors } else { warnings };
-        assert!(table.contains(&format!("| `{}` |", code.name())), "{code:?}");
+        let table = if code.severity() == zebin::driver::Severity::Error {
+            errors
+        } else {
+            warnings
+        };
+        assert!(
+            table.contains(&format!("| `{}` |", code.name())),
+            "{code:?}"
+        );
     }
-    let (source, limits) = (page("zebin/src/limits.rs") + &page("zeinfo-schema/src/limits.rs"), page("docs/limits.md"));
-    for name in source.split("pub const ").skip(1).map(|rest| rest.split(':').next().unwrap()) {
+    let (source, limits) = (
+        page("zebin/src/limits.rs") + &page("zeinfo-schema/src/limits.rs"),
+        page("docs/limits.md"),
+    );
+    for name in source
+        .split("pub const ")
+        .skip(1)
+        .map(|rest| rest.split(':').next().unwrap())
+    {
         assert!(limits.contains(&format!("`{name}`")), "{name}");
     }
 }

@@ -22,7 +22,13 @@ bin/pointers.dg2.26.27.bin
      8  128   928    0        0      0  printf  say
   Sizes are in bytes: SLM per work group, private and spill per thread.
 ";
-    assert_eq!(Sandbox::new().zebin("dump bin/pointers.dg2.26.27.bin").expect(0, &[]).stdout, expected);
+    assert_eq!(
+        Sandbox::new()
+            .zebin("dump bin/pointers.dg2.26.27.bin")
+            .expect(0, &[])
+            .stdout,
+        expected
+    );
 }
 
 #[test]
@@ -31,9 +37,17 @@ fn json_has_every_module_in_file_order_with_null_for_what_is_absent() {
         .zebin("dump bin/vector.fat.26.27.ar bin/vector.dg2.22.43.bin bin/pointers.dg2.26.27.bin --json")
         .json();
     let column = |key: &str| {
-        json["modules"].as_array().unwrap().iter().map(|module| module[key].clone()).collect::<serde_json::Value>()
+        json["modules"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|module| module[key].clone())
+            .collect::<serde_json::Value>()
     };
-    assert_eq!(column("ip_version"), json!(["12.55.8", "12.60.7", "20.1.0", null, "12.55.8"]));
+    assert_eq!(
+        column("ip_version"),
+        json!(["12.55.8", "12.60.7", "20.1.0", null, "12.55.8"])
+    );
     assert_eq!(column("iab_version"), json!([1, 1, 1, null, 1]));
     assert_eq!(column("zeinfo_version")[3], "1.20");
     let (kernel, function) = (&column("kernels")[4][0], &column("functions")[4][1]);
@@ -47,20 +61,34 @@ fn json_has_every_module_in_file_order_with_null_for_what_is_absent() {
         "has_indirect_calls",
         "needs_printf_buffer",
     ];
-    assert_eq!(json!(keys.map(|key| &kernel[key])), json!(["dispatch", 8, 128, 1024, 0, false, true, true]));
-    assert_eq!(json!(keys.map(|key| &function[key])), json!(["say", 8, 128, 928, 0, true, false, true]));
+    assert_eq!(
+        json!(keys.map(|key| &kernel[key])),
+        json!(["dispatch", 8, 128, 1024, 0, false, true, true])
+    );
+    assert_eq!(
+        json!(keys.map(|key| &function[key])),
+        json!(["say", 8, 128, 928, 0, true, false, true])
+    );
 }
 
 #[test]
 fn every_fixture_dumps_in_full() {
     let sandbox = Sandbox::new();
     for (name, _) in fixtures() {
-        sandbox
-            .zebin(&format!("dump bin/{name} --all"))
-            .expect(0, &["Sections", "Symbols", "Relocations", "Notes", "zeinfo"]);
-        assert!(sandbox.zebin(&format!("dump bin/{name} --all --json")).json()["modules"][0]["sections"].is_array());
+        sandbox.zebin(&format!("dump bin/{name} --all")).expect(
+            0,
+            &["Sections", "Symbols", "Relocations", "Notes", "zeinfo"],
+        );
+        assert!(
+            sandbox
+                .zebin(&format!("dump bin/{name} --all --json"))
+                .json()["modules"][0]["sections"]
+                .is_array()
+        );
     }
-    sandbox.zebin("dump bin/vector-32bit.tgllp.26.27.bin").expect(0, &["32-bit", "spirv32-unknown-opencl"]);
+    sandbox
+        .zebin("dump bin/vector-32bit.tgllp.26.27.bin")
+        .expect(0, &["32-bit", "spirv32-unknown-opencl"]);
     sandbox
         .write("ngen.bin", ngen_module(false))
         .zebin("dump ngen.bin --args")
@@ -70,12 +98,22 @@ fn every_fixture_dumps_in_full() {
 #[test]
 fn functions_get_their_types_from_spirv_or_their_name_or_say_why_not() {
     let sandbox = Sandbox::new();
-    sandbox.zebin("dump bin/library.bmg-g21.26.27.bin --args").expect(
+    sandbox
+        .zebin("dump bin/library.bmg-g21.26.27.bin --args")
+        .expect(
+            0,
+            &[
+                "calls(global float* out, local int* scratch)",
+                "fill(global float* out, local int* scratch, int count)",
+            ],
+        );
+    sandbox
+        .zebin("strip bin/library.bmg-g21.26.27.bin --ir -o bare.bin")
+        .expect(0, &[]);
+    sandbox.zebin("dump bare.bin --args").expect(
         0,
-        &["calls(global float* out, local int* scratch)", "fill(global float* out, local int* scratch, int count)"],
+        &["first(constant float*)", "fill: argument types unknown"],
     );
-    sandbox.zebin("strip bin/library.bmg-g21.26.27.bin --ir -o bare.bin").expect(0, &[]);
-    sandbox.zebin("dump bare.bin --args").expect(0, &["first(constant float*)", "fill: argument types unknown"]);
 }
 
 #[test]
@@ -83,11 +121,21 @@ fn a_pattern_selects_by_whole_name_then_by_part_or_wildcard() {
     let (sandbox, names) = (Sandbox::new(), ["add", "add2", "_ZTSN2ns4GemmIfEE"]);
     sandbox.write(
         "m.bin",
-        bytes_of(names.iter().fold(builder("dg2"), |builder, name| builder.kernel(kernel(name), CODE))),
+        bytes_of(names.iter().fold(builder("dg2"), |builder, name| {
+            builder.kernel(kernel(name), CODE)
+        })),
     );
-    for (pattern, count) in [("add", 1), ("ad", 2), ("*2", 1), ("ns::Gemm<float>", 1), ("Gemm", 1)] {
+    for (pattern, count) in [
+        ("add", 1),
+        ("ad", 2),
+        ("*2", 1),
+        ("ns::Gemm<float>", 1),
+        ("Gemm", 1),
+    ] {
         assert_eq!(
-            sandbox.zebin(&format!("dump m.bin --json --kernel '{pattern}'")).json()["modules"][0]["kernels"]
+            sandbox
+                .zebin(&format!("dump m.bin --json --kernel '{pattern}'"))
+                .json()["modules"][0]["kernels"]
                 .as_array()
                 .unwrap()
                 .len(),
@@ -95,30 +143,49 @@ fn a_pattern_selects_by_whole_name_then_by_part_or_wildcard() {
             "{pattern}"
         );
     }
-    sandbox.zebin("dump m.bin --kernel absent").expect(2, &["no module matches"]);
+    sandbox
+        .zebin("dump m.bin --kernel absent")
+        .expect(2, &["no kernel matches"]);
 }
 
 #[test]
 fn names_fit_a_terminal_and_are_whole_in_a_pipe() {
-    let (sandbox, name) = (Sandbox::new(), format!("_ZTSN2ns4GemmI{}EE", "N2ns5InnerIfEE".repeat(40)));
-    sandbox.write("m.bin", bytes_of(builder("dg2").kernel(kernel(&name), CODE)));
+    let (sandbox, name) = (
+        Sandbox::new(),
+        format!("_ZTSN2ns4GemmI{}EE", "N2ns5InnerIfEE".repeat(40)),
+    );
+    sandbox.write(
+        "m.bin",
+        bytes_of(builder("dg2").kernel(kernel(&name), CODE)),
+    );
     let piped = sandbox.zebin("dump m.bin").stdout;
     assert!(piped.matches("ns::Inner<float>").count() == 40 && !piped.contains('\x1b'));
     let on_terminal = |prefix: &str| {
         sandbox
-            .shell(&format!("TERM=xterm script -qec 'stty cols 80 rows 24; {prefix} zebin dump m.bin' /dev/null"))
+            .shell(&format!(
+                "TERM=xterm script -qec 'stty cols 80 rows 24; {prefix} zebin dump m.bin' /dev/null"
+            ))
             .expect(0, &["ns::Gemm<…>"])
             .stdout
     };
-    assert!(on_terminal("NO_COLOR=1").lines().all(|line| line.chars().count() <= 80 && !line.contains('\x1b')));
+    assert!(
+        on_terminal("NO_COLOR=1")
+            .lines()
+            .all(|line| line.chars().count() <= 80 && !line.contains('\x1b'))
+    );
     assert!(on_terminal("env -u NO_COLOR").contains('\x1b'));
 }
 
 #[test]
 fn a_lambda_is_shortened_to_the_function_that_holds_it() {
-    let (sandbox, name) = (Sandbox::new(), "_ZTSZ33integrator_shade_surface_raytracePfiEUlN4sycl7nd_itemILi1EEEE_");
+    let (sandbox, name) = (
+        Sandbox::new(),
+        "_ZTSZ33integrator_shade_surface_raytracePfiEUlN4sycl7nd_itemILi1EEEE_",
+    );
     sandbox.write("m.bin", bytes_of(builder("dg2").kernel(kernel(name), CODE)));
-    sandbox.shell("script -qec 'stty cols 80; zebin dump m.bin' /dev/null").expect(0, &["_shade_surface_raytrace"]);
+    sandbox
+        .shell("script -qec 'stty cols 80; zebin dump m.bin' /dev/null")
+        .expect(0, &["_shade_surface_raytrace"]);
 }
 
 #[test]
@@ -139,21 +206,39 @@ m.bin: .text.k, 192 bytes
             .stdout,
         expected
     );
-    sandbox.zebin("dump m.bin --hex .absent").expect(2, &["no section"]);
+    sandbox
+        .zebin("dump m.bin --hex .absent")
+        .expect(2, &["no section"]);
 }
 
 #[test]
 fn it_reads_standard_input_and_ends_quietly_on_a_closed_pipe() {
     let sandbox = Sandbox::new();
-    sandbox.shell("cat bin/vector.pvc.26.27.bin | zebin dump -").expect(0, &["reduce"]);
-    assert_eq!(sandbox.shell("zebin dump bin --hex .spv | head -n1").expect(0, &[]).stderr, "");
-    sandbox.shell("zebin dump bin/vector.pvc.26.27.bin >/dev/full").expect(2, &["No space"]);
-    sandbox.zebin("dump absent bin/vector.pvc.26.27.bin").expect(2, &["absent", "reduce"]);
+    sandbox
+        .shell("cat bin/vector.pvc.26.27.bin | zebin dump -")
+        .expect(0, &["reduce"]);
+    assert_eq!(
+        sandbox
+            .shell("zebin dump bin --hex .spv | head -n1")
+            .expect(0, &[])
+            .stderr,
+        ""
+    );
+    sandbox
+        .shell("zebin dump bin/vector.pvc.26.27.bin >/dev/full")
+        .expect(2, &["No space"]);
+    sandbox
+        .zebin("dump absent bin/vector.pvc.26.27.bin")
+        .expect(2, &["absent", "reduce"]);
 }
 
 #[test]
 fn completions_and_the_manual_page_cover_the_commands() {
     let sandbox = Sandbox::new();
-    sandbox.zebin("completions bash").expect(0, &["--fail-on-regression"]);
-    sandbox.zebin("man").expect(0, &[".TH zebin", "ZEBIN UNPACK"]);
+    sandbox
+        .zebin("completions bash")
+        .expect(0, &["--fail-on-regression"]);
+    sandbox
+        .zebin("man")
+        .expect(0, &[".TH zebin", "ZEBIN UNPACK"]);
 }

@@ -11,14 +11,20 @@ fn mutate(seed: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
     let mut bytes = seed.to_vec();
     for _ in 0..random.usize(1..4) {
         // The tables of a module are at its end.
-        let at =
-            if random.bool() { random.usize(..=bytes.len()) } else { bytes.len().saturating_sub(random.usize(..1200)) };
+        let at = if random.bool() {
+            random.usize(..=bytes.len())
+        } else {
+            bytes.len().saturating_sub(random.usize(..1200))
+        };
         let end = (at + random.usize(1..9)).min(bytes.len());
         match random.u8(..5) {
             0 => drop(bytes.drain(at..end)),
             1 => bytes.insert(at, *random.choice(b" \n-:#'\"[]0\t\r").unwrap()),
             2 => bytes[at..end].fill(random.choice([0, 0xff]).unwrap()),
-            _ => bytes[at..end].iter_mut().take(1).for_each(|byte| *byte = random.u8(..)),
+            _ => bytes[at..end]
+                .iter_mut()
+                .take(1)
+                .for_each(|byte| *byte = random.u8(..)),
         }
     }
     bytes
@@ -29,7 +35,9 @@ fn mutated_inputs_and_past_faults_keep_every_invariant() {
     let mut random = fastrand::Rng::with_seed(2);
     for (name, target) in targets::ALL {
         let seeds = seeds::of(name, &root().join("fixtures/bin"));
-        let regressions = std::fs::read_dir(root().join("tests/fuzz/regressions").join(name)).into_iter().flatten();
+        let regressions = std::fs::read_dir(root().join("tests/fuzz/regressions").join(name))
+            .into_iter()
+            .flatten();
         regressions.for_each(|entry| target(&std::fs::read(entry.unwrap().path()).unwrap()));
         seeds.iter().for_each(|seed| target(seed));
         (0..400).for_each(|round| target(&mutate(&seeds[round % seeds.len()], &mut random)));

@@ -4,10 +4,14 @@
 
 mod support;
 
+mod architecture;
 mod broken;
 mod build;
+mod cache;
 mod containers;
 mod corpus;
+#[path = "../../zeinfo-schema/tests/dialects/mod.rs"]
+mod dialects;
 mod diff;
 mod docs;
 mod driver;
@@ -15,8 +19,13 @@ mod dump;
 mod edit;
 mod folder;
 mod fuzz;
+mod gates;
 mod hostile;
+mod outputs;
+mod real_drivers;
 mod real_tools;
 mod rewrite;
 mod runtime;
-mod schema;
+mod six_drivers;
+mod snapshots;
+mod verdicts;

@@ -3,15 +3,16 @@
 use crate::support::*;
 use zebin::{Archive, Module};
 
-fn build(sandbox: &Sandbox, arguments: &str) -> Output {
-    sandbox.zebin(&format!("build --ocloc-path {} {arguments}", ocloc_folder("current")))
-}
-
 #[test]
 #[ignore = "needs ocloc"]
 fn one_device_gives_oclocs_own_bytes_in_every_release() {
     let sandbox = Sandbox::new();
-    for (release, device) in [("current", "bmg-g21"), ("current", "dg2"), ("legacy", "skl"), ("old", "tgllp")] {
+    for (release, device) in [
+        ("current", "bmg-g21"),
+        ("current", "dg2"),
+        ("legacy", "skl"),
+        ("old", "tgllp"),
+    ] {
         let folder = ocloc_folder(release);
         sandbox.shell(&format!("{folder}/ocloc -file src/vector.cl -device {device} -options -cl-mad-enable --format zebin -output own -output_no_suffix && (mv own.bin own || true)")).expect(0, &[]);
         for _cold_then_cached in 0..2 {
@@ -26,14 +27,26 @@ fn one_device_gives_oclocs_own_bytes_in_every_release() {
     }
     assert_eq!(sandbox.path("cache").read_dir().unwrap().count(), 4);
     sandbox
-        .zebin(&format!("build src/vector.cl -d bdw --ocloc-path {} -o ours", ocloc_folder("legacy")))
+        .zebin(&format!(
+            "build src/vector.cl -d bdw --ocloc-path {} -o ours",
+            ocloc_folder("legacy")
+        ))
         .expect(1, &["patch tokens"]);
-    build(&sandbox, "src/vector.cl -d nonesuch -o ours").expect(2, &["does not know this device"]);
     sandbox
-        .zebin(&format!("build src/vector.cl -d a770,a380 --ocloc-path {} -o ours", ocloc_folder("old")))
+        .build("src/vector.cl -d nonesuch -o ours")
+        .expect(2, &["does not know this device"]);
+    sandbox
+        .zebin(&format!(
+            "build src/vector.cl -d a770,a380 --ocloc-path {} -o ours",
+            ocloc_folder("old")
+        ))
         .expect(0, &[]);
-    sandbox.zebin("check ours -d a770,a380").expect(0, &["64.12.56.5"]);
-    build(&sandbox, "--ocloc-help").expect(0, &["-internal_options"]);
+    sandbox
+        .zebin("check ours -d a770,a380")
+        .expect(0, &["64.12.56.5"]);
+    sandbox
+        .build("--ocloc-help")
+        .expect(0, &["-internal_options"]);
 }
 
 #[test]
@@ -44,9 +57,14 @@ fn headers_macros_and_odd_paths_work_and_a_changed_header_is_seen() {
     sandbox.write("other dir/far.h", "#define FAR 1\n#warning far\n");
     for name in ["first", "second"] {
         sandbox.write("é dir/near.h", format!("#define NAME {name}\n"));
-        build(&sandbox, "'é dir/-k é.cl' -d a770 -I 'other dir' -D 'T=unsigned int' -D 'S=\"a b\"' -o out")
+        sandbox
+            .build(
+                "'é dir/-k é.cl' -d a770 -I 'other dir' -D 'T=unsigned int' -D 'S=\"a b\"' -o out",
+            )
             .expect(0, &["far.h:2:2: warning: far"]);
-        sandbox.zebin(&format!("check out -d a770 --expect-kernel {name}")).expect(0, &[]);
+        sandbox
+            .zebin(&format!("check out -d a770 --expect-kernel {name}"))
+            .expect(0, &[]);
     }
 }
 
@@ -55,10 +73,18 @@ fn headers_macros_and_odd_paths_work_and_a_changed_header_is_seen() {
 fn errors_go_to_standard_error_once_with_the_files_name_and_every_failing_device() {
     let sandbox = Sandbox::new();
     sandbox.write("dir/bad.cl", "kernel void k() {\n  int x = y;\n}\n");
-    let output = build(&sandbox, "dir/bad.cl -d dg2,pvc,bmg-g21 -o out").expect(1, &["dg2, pvc, bmg-g21"]);
-    assert_eq!((output.stderr.matches("dir/bad.cl:2:11: error").count(), output.stdout.as_str()), (1, ""));
+    let output = sandbox
+        .build("dir/bad.cl -d dg2,pvc,bmg-g21 -o out")
+        .expect(1, &["dg2, pvc, bmg-g21"]);
+    assert_eq!(
+        (
+            output.stderr.matches("dir/bad.cl:2:11: error").count(),
+            output.stdout.as_str()
+        ),
+        (1, "")
+    );
     sandbox.write("cut.spv", &fixture("vector.spv")[..402]);
-    build(&sandbox, "cut.spv -d dg2 -o out").expect(1, &[]);
+    sandbox.build("cut.spv -d dg2 -o out").expect(1, &[]);
     assert!(!sandbox.path("out").exists());
 }
 
@@ -66,40 +92,74 @@ fn errors_go_to_standard_error_once_with_the_files_name_and_every_failing_device
 #[ignore = "needs ocloc and Intel's driver"]
 fn several_devices_give_one_archive_that_loads_on_each_and_holds_the_spirv_once() {
     let sandbox = Sandbox::new();
-    build(&sandbox, "bin/vector.spv -d bmg-g21,A770,xe-lpgplus,tgllp:rkl -o out").expect(0, &[]);
-    build(&sandbox, "bin/vector.spv -d tgllp:rkl,xe-lpgplus,a770,b580 -j1 --no-cache -o again").expect(0, &[]);
+    sandbox
+        .build("bin/vector.spv -d bmg-g21,A770,xe-lpgplus,tgllp:rkl -o out")
+        .expect(0, &[]);
+    sandbox
+        .build("bin/vector.spv -d tgllp:rkl,xe-lpgplus,a770,b580 -j1 --no-cache -o again")
+        .expect(0, &[]);
     let bytes = sandbox.read("out");
     let members: Vec<_> = Archive::parse(&bytes).unwrap().members().cloned().collect();
     assert_eq!(
         members.iter().map(|it| &*it.name).collect::<Vec<_>>(),
-        ["64.12.0.0", "64.12.1.0", "64.dg2", "64.12.74.0", "64.12.74.4", "64.bmg", "generic_ir"]
+        [
+            "64.12.0.0",
+            "64.12.1.0",
+            "64.dg2",
+            "64.12.74.4",
+            "64.bmg",
+            "generic_ir"
+        ]
     );
-    assert!(members.iter().flat_map(|member| Module::parse(member.data)).all(|module| !module.has_ir()));
+    assert!(
+        members
+            .iter()
+            .flat_map(|member| Module::parse(member.data))
+            .all(|module| !module.has_ir())
+    );
     sandbox.zebin("diff out again").expect(0, &[]);
-    for device in ["tgllp", "rkl", "dg2-g10", "dg2-g11", "arl-h", "bmg-g21", "lnl-m"] {
+    for device in [
+        "tgllp", "rkl", "dg2-g10", "dg2-g11", "arl-h", "bmg-g21", "lnl-m",
+    ] {
         sandbox.assert_loads(device, "out");
     }
     assert_eq!(sandbox.load("pvc", "out")["verdict"], "recompiled");
 }
 
 fn disasm(arguments: &str) -> Output {
-    Sandbox::new().zebin(&format!("disasm --ocloc-path {} {arguments}", ocloc_folder("current")))
+    Sandbox::new().zebin(&format!(
+        "disasm --ocloc-path {} {arguments}",
+        ocloc_folder("current")
+    ))
 }
 
 #[test]
 #[ignore = "needs iga64"]
 fn disasm_shows_only_the_selected_code_with_offsets_and_relocations() {
-    let listing =
-        disasm("bin/pointers.dg2.26.27.bin -k dispatch").expect(0, &["// kernel dispatch", "/* 03f0 */"]).stdout;
+    let listing = disasm("bin/pointers.dg2.26.27.bin -k dispatch")
+        .expect(0, &["// kernel dispatch", "/* 03f0 */"])
+        .stdout;
     assert!(!listing.contains("neighbour") && !listing.contains("illegal"));
     assert!(
-        listing.lines().any(|line| line.starts_with("/* 0118 */") && line.ends_with("// sym_addr_32 quiet")),
+        listing
+            .lines()
+            .any(|line| line.starts_with("/* 0118 */") && line.ends_with("// sym_addr_32 quiet")),
         "{listing}"
     );
-    disasm("bin/pointers.dg2.26.27.bin -k say").expect(0, &["// function say", "sym_addr_32_hi .str"]);
+    disasm("bin/pointers.dg2.26.27.bin -k say")
+        .expect(0, &["// function say", "sym_addr_32_hi .str"]);
     disasm("bin/pointers.dg2.26.27.bin -k absent").expect(2, &["no kernel"]);
-    for (name, _) in fixtures().into_iter().filter(|(name, _)| name.starts_with("vector") || name.contains("asm")) {
-        assert!(!disasm(&format!("bin/{name}")).expect(0, &["send"]).stdout.contains("illegal"), "{name}");
+    for (name, _) in fixtures()
+        .into_iter()
+        .filter(|(name, _)| name.starts_with("vector") || name.contains("asm"))
+    {
+        assert!(
+            !disasm(&format!("bin/{name}"))
+                .expect(0, &["send"])
+                .stdout
+                .contains("illegal"),
+            "{name}"
+        );
     }
 }
 
@@ -107,18 +167,31 @@ fn disasm_shows_only_the_selected_code_with_offsets_and_relocations() {
 #[ignore = "needs iga64"]
 fn source_lines_are_right_for_each_kernel_and_for_inlined_code() {
     let source = std::fs::read_to_string(root().join("fixtures/src/debug.cl")).unwrap();
-    let boundary = source.lines().position(|line| line.contains("void second")).unwrap() + 1;
-    for name in ["debug.bmg-g21.26.27.bin", "debug.skl.24.35.bin", "debug-image.bmg-g21.26.27.elf"] {
+    let boundary = source
+        .lines()
+        .position(|line| line.contains("void second"))
+        .unwrap()
+        + 1;
+    for name in [
+        "debug.bmg-g21.26.27.bin",
+        "debug.skl.24.35.bin",
+        "debug-image.bmg-g21.26.27.elf",
+    ] {
         for kernel in ["first", "second"] {
             let listing = disasm(&format!("bin/{name} -k {kernel} --source --source-dir src"))
                 .expect(0, &["// debug.cl:"])
                 .stdout;
-            for (number, text) in listing.lines().filter_map(|line| line.strip_prefix("// debug.cl:")?.split_once("  "))
+            for (number, text) in listing
+                .lines()
+                .filter_map(|line| line.strip_prefix("// debug.cl:")?.split_once("  "))
             {
                 let number: usize = number.parse().unwrap();
                 assert_eq!(
                     (number >= boundary, text),
-                    (kernel == "second", source.lines().nth(number - 1).unwrap().trim()),
+                    (
+                        kernel == "second",
+                        source.lines().nth(number - 1).unwrap().trim()
+                    ),
                     "{name}"
                 );
             }
@@ -130,4 +203,59 @@ fn source_lines_are_right_for_each_kernel_and_for_inlined_code() {
         }
     }
     disasm("bin/vector.pvc.26.27.bin --source").expect(0, &["no source lines"]);
+}
+
+fn devices_and_registers(sandbox: &Sandbox, file: &str) -> Vec<String> {
+    let dump = sandbox.zebin(&format!("dump --json {file}")).json();
+    let modules = dump["modules"].as_array().unwrap().iter();
+    modules
+        .map(|module| {
+            format!(
+                "{} {}",
+                module["device"].as_str().unwrap(),
+                module["kernels"][0]["grf"]
+            )
+        })
+        .collect()
+}
+
+#[test]
+#[ignore = "needs ocloc"]
+fn a_build_does_what_ocloc_would() {
+    let sandbox = Sandbox::new();
+    sandbox.write("n.h", "#define N 1\n").write(
+        "deep/k.cl",
+        "#include \"n.h\"\nkernel void k(global int *o) { o[0] = N; }\n",
+    );
+    sandbox
+        .build("deep/k.cl -d xe-hpg -o family.ar")
+        .expect(0, &[]);
+    assert_eq!(
+        devices_and_registers(&sandbox, "family.ar"),
+        ["dg2-g10 128", "dg2-g11 128", "dg2-g12 128"]
+    );
+    for spelling in ["dg2", "12.55.8", "acm-g10"] {
+        sandbox.build(&format!("deep/k.cl -d a770,pvc -o out.ar -- -device_options {spelling} -cl-intel-256-GRF-per-thread")).expect(0, &[]);
+        assert_eq!(
+            devices_and_registers(&sandbox, "out.ar"),
+            ["dg2-g10 256", "pvc 128"],
+            "{spelling}"
+        );
+    }
+    sandbox
+        .build("deep/k.cl -d pvc -o out.bin -- -cpp_file")
+        .expect(2, &["-cpp_file"]);
+
+    let from_input = format!(
+        "zebin build - -g -d B580 -o out.bin --ocloc-path {}",
+        ocloc_folder("current")
+    );
+    sandbox
+        .shell(&format!(
+            "{from_input} <deep/k.cl && zebin dump --sections out.bin"
+        ))
+        .expect(0, &[".debug_info"]);
+    sandbox
+        .shell(&format!("echo oops | {from_input}"))
+        .expect(1, &["B580"]);
 }

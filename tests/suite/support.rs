@@ -32,7 +32,9 @@ pub fn fixtures() -> Vec<(String, Vec<u8>)> {
 }
 
 pub fn modules() -> impl Iterator<Item = (String, Vec<u8>)> {
-    fixtures().into_iter().filter(|(name, _)| !name.ends_with(".ar"))
+    fixtures()
+        .into_iter()
+        .filter(|(name, _)| !name.ends_with(".ar"))
 }
 
 pub fn device(name: &str) -> Device {
@@ -40,11 +42,19 @@ pub fn device(name: &str) -> Device {
 }
 
 pub fn env<'a>() -> zeinfo::ExecutionEnv<'a> {
-    zeinfo::ExecutionEnv { simd_size: 16, grf_count: 128, ..Default::default() }
+    zeinfo::ExecutionEnv {
+        simd_size: 16,
+        grf_count: 128,
+        ..Default::default()
+    }
 }
 
 pub fn kernel(name: &str) -> zeinfo::Kernel<'_> {
-    zeinfo::Kernel { name, execution_env: env(), ..Default::default() }
+    zeinfo::Kernel {
+        name,
+        execution_env: env(),
+        ..Default::default()
+    }
 }
 
 pub fn builder<'a>(target: &str) -> ModuleBuilder<'a> {
@@ -66,21 +76,42 @@ pub fn with_text(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
 /// Appends new contents for a section to a 64-bit file, and points its header at them.
 pub fn with_section(bytes: &[u8], name: &str, data: &[u8]) -> Vec<u8> {
     let start = bytes.len().next_multiple_of(8);
-    let mut edited =
-        with_header_field(bytes, name, 24, &[start as u64, data.len() as u64].map(u64::to_le_bytes).concat());
+    let mut edited = with_header_field(
+        bytes,
+        name,
+        24,
+        &[start as u64, data.len() as u64]
+            .map(u64::to_le_bytes)
+            .concat(),
+    );
     edited.resize(start, 0);
     [&edited, data].concat()
 }
 
 /// Overwrites part of a section's header in a 64-bit file.
 pub fn with_header_field(bytes: &[u8], name: &str, offset: usize, value: &[u8]) -> Vec<u8> {
-    let index = Module::parse(bytes).unwrap().sections().iter().position(|section| section.name == name).unwrap();
-    patched(bytes, u64::from_le_bytes(bytes[40..48].try_into().unwrap()) as usize + 64 * index + offset, value)
+    let index = Module::parse(bytes)
+        .unwrap()
+        .sections()
+        .iter()
+        .position(|section| section.name == name)
+        .unwrap();
+    patched(
+        bytes,
+        u64::from_le_bytes(bytes[40..48].try_into().unwrap()) as usize + 64 * index + offset,
+        value,
+    )
 }
 
 /// Overwrites part of a section's contents.
 pub fn with_contents(bytes: &[u8], name: &str, offset: usize, value: &[u8]) -> Vec<u8> {
-    let start = Module::parse(bytes).unwrap().sections().iter().find(|section| section.name == name).unwrap().offset;
+    let start = Module::parse(bytes)
+        .unwrap()
+        .sections()
+        .iter()
+        .find(|section| section.name == name)
+        .unwrap()
+        .offset;
     patched(bytes, start as usize + offset, value)
 }
 
@@ -88,13 +119,37 @@ pub fn patched(bytes: &[u8], offset: usize, value: &[u8]) -> Vec<u8> {
     [&bytes[..offset], value, &bytes[offset + value.len()..]].concat()
 }
 
+/// Returns the member that holds the SPIR-V of `vector.cl` for all devices.
+pub fn shared_ir() -> Vec<u8> {
+    let fat = fixture("vector-generic-ir.fat.26.27.ar");
+    zebin::Archive::parse(&fat)
+        .unwrap()
+        .members()
+        .last()
+        .unwrap()
+        .data
+        .into()
+}
+
 /// An `ar` archive without padding members.
 pub fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
     let member = |(name, data): &(&str, &[u8])| {
-        let header = format!("{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", format!("{name}/"), 7, 0, 0, 644, data.len());
+        let header = format!(
+            "{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n",
+            format!("{name}/"),
+            7,
+            0,
+            0,
+            644,
+            data.len()
+        );
         [header.as_bytes(), data, &b"\n"[..data.len() % 2]].concat()
     };
-    [b"!<arch>\n".to_vec(), members.iter().flat_map(member).collect()].concat()
+    [
+        b"!<arch>\n".to_vec(),
+        members.iter().flat_map(member).collect(),
+    ]
+    .concat()
 }
 
 #[derive(Debug)]
@@ -108,7 +163,11 @@ impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     /// Asserts the exit status, and that the output has each of these texts.
@@ -139,7 +198,8 @@ impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
         for name in ["bin", "src"] {
-            std::os::unix::fs::symlink(root().join("fixtures").join(name), sandbox.path(name)).unwrap();
+            std::os::unix::fs::symlink(root().join("fixtures").join(name), sandbox.path(name))
+                .unwrap();
         }
         std::os::unix::fs::symlink(root().join("fixtures"), sandbox.path("fixtures")).unwrap();
         sandbox
@@ -178,7 +238,10 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:/usr/bin:/bin", Path::new(ZEBIN).parent().unwrap().display());
+        let path = format!(
+            "{}:/usr/bin:/bin",
+            Path::new(ZEBIN).parent().unwrap().display()
+        );
         command
             .current_dir(self.0.path())
             .env("ZEBIN_CACHE_DIR", self.path("cache"))
@@ -196,30 +259,12 @@ impl Sandbox {
         Output::of(self.command("bash").args(["-o", "pipefail", "-c", script]))
     }
 
-    /// What Intel's driver makes of a file. A crash counts as a rejection.
-    pub fn load(&self, device: &str, file: &str) -> Value {
-        static WARM: std::sync::Once = std::sync::Once::new();
-        let load = |file: &str| {
-            Output::of(Command::new(root().join("tests/tools/runtime-load")).current_dir(self.0.path()).args([
-                device,
-                file,
-                "image.elf",
-            ]))
-        };
-        WARM.call_once(|| drop((ocloc_folder("current"), load("bin/vector.dg2.26.27.bin"))));
-        let output = load(file);
-        assert!(!output.stderr.contains("cannot simulate") && !output.stderr.contains("unknown device"), "{output:#?}");
-        // Making the debug image can abort after the verdict has been printed.
-        let verdict = serde_json::Deserializer::from_str(&output.stdout).into_iter().next().and_then(Result::ok);
-        verdict.unwrap_or_else(|| serde_json::json!({"verdict": "rejected", "kernels": [], "log": output.stderr}))
-    }
-
-    #[track_caller]
-    pub fn assert_loads(&self, device: &str, file: &str) -> Value {
-        let loaded = self.load(device, file);
-        assert_eq!(loaded["verdict"], "native", "{file} on {device}: {loaded}");
-        assert!(loaded["kernels"].as_array().unwrap().iter().all(|kernel| kernel["status"].is_null()), "{loaded}");
-        loaded
+    /// Runs `zebin build` with the real ocloc.
+    pub fn build(&self, arguments: &str) -> Output {
+        self.zebin(&format!(
+            "build --ocloc-path {} {arguments}",
+            ocloc_folder("current")
+        ))
     }
 }
 
@@ -243,18 +288,41 @@ pub fn ocloc_folder(release: &str) -> String {
 pub fn ngen_module(short_string_table: bool) -> Vec<u8> {
     let names = b"\0.shstrtab\0.ze_info\0.note.intelgt.compat\0.debug_str\0.rel.text.gemm\0";
     let zeinfo = "version: 1.8\nkernels: \n  - name: \"gemm\"\n    execution_env: \n      grf_count: 128\n      simd_size: 16\n      required_work_group_size:\n        - 16\n        - 1\n        - 1\n \n    payload_arguments: \n      - arg_type: arg_bypointer\n        arg_index: 0\n        offset: 32\n        size: 8\n        addrmode: stateless\n        addrspace: global\n  \n\n\0\0";
-    let note = [&[8u32, 4, 2].map(u32::to_le_bytes).concat()[..], b"IntelGT\0", &0xc07u32.to_le_bytes()].concat();
-    let parts: [(u32, u32, &[u8]); 4] =
-        [(1, 3, names), (11, 0xff000011, zeinfo.as_bytes()), (56, 1, CODE), (20, 7, &note)];
+    let note = [
+        &[8u32, 4, 2].map(u32::to_le_bytes).concat()[..],
+        b"IntelGT\0",
+        &0xc07u32.to_le_bytes(),
+    ]
+    .concat();
+    let parts: [(u32, u32, &[u8]); 4] = [
+        (1, 3, names),
+        (11, 0xff000011, zeinfo.as_bytes()),
+        (56, 1, CODE),
+        (20, 7, &note),
+    ];
     let (mut table, mut body) = (Vec::new(), Vec::new());
     let mut header = |name: u32, kind: u32, offset: usize, size: usize| {
         table.extend([name, kind].map(u32::to_le_bytes).concat());
-        table.extend([0, 0, offset as u64, size as u64, 0, 16, 0].map(u64::to_le_bytes).concat());
+        table.extend(
+            [0, 0, offset as u64, size as u64, 0, 16, 0]
+                .map(u64::to_le_bytes)
+                .concat(),
+        );
     };
     header(0, 0, 0, 0);
     let start = 64 + 7 * 64;
     for (name, kind, data) in parts {
-        header(name, kind, start + body.len(), data.len() - if kind == 3 && short_string_table { 5 } else { 0 });
+        header(
+            name,
+            kind,
+            start + body.len(),
+            data.len()
+                - if kind == 3 && short_string_table {
+                    5
+                } else {
+                    0
+                },
+        );
         body.extend(data);
         body.resize(body.len().next_multiple_of(16), 0);
     }

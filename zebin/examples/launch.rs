@@ -8,7 +8,8 @@ use zebin::runtime::{Addresses, Argument, Buffer, Launch, NdRange, Placement};
 use zebin::{Device, Module, Verdict};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let [_, file, device] = &std::env::args().collect::<Vec<_>>()[..] else {
+    let arguments: Vec<String> = std::env::args().collect();
+    let [_, file, device] = &arguments[..] else {
         return Err("usage: launch FILE DEVICE".into());
     };
     let bytes = std::fs::read(file)?;
@@ -20,19 +21,45 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let decoded = module.decode()?;
 
     let linker = decoded.linker()?;
-    let addresses: Vec<u64> = (1..).map(|index| index << 32).take(linker.segments().len()).collect();
+    let addresses: Vec<u64> = (1..)
+        .map(|index| index << 32)
+        .take(linker.segments().len())
+        .collect();
     for (index, segment) in linker.segments().iter().enumerate() {
         let mut memory = vec![0; usize::try_from(segment.size)?];
         linker.load(index, &Placement::new(&addresses), &mut memory)?;
-        println!("linked {} at {:#x}, {} bytes", segment.name, addresses[index], memory.len());
+        println!(
+            "linked {} at {:#x}, {} bytes",
+            segment.name,
+            addresses[index],
+            memory.len()
+        );
     }
 
     let kernel = decoded.kernel("add")?;
-    let buffer = |address| Argument::Buffer(Buffer { address, ..Buffer::default() });
+    let buffer = |address| {
+        Argument::Buffer(Buffer {
+            address,
+            ..Buffer::default()
+        })
+    };
     let count = 1024i32.to_le_bytes();
-    let arguments = [buffer(0xa000), buffer(0xb000), buffer(0xc000), Argument::Value(&count)];
-    let launch = Launch { range: NdRange::new([1024], [64]), arguments: &arguments, addresses: Addresses::default() };
+    let arguments = [
+        buffer(0xa000),
+        buffer(0xb000),
+        buffer(0xc000),
+        Argument::Value(&count),
+    ];
+    let launch = Launch {
+        range: NdRange::new([1024], [64]),
+        arguments: &arguments,
+        addresses: Addresses::default(),
+    };
     let payload = kernel.payload(&launch)?;
-    println!("add: SIMD{}, payload {:02x?}", kernel.requirements().simd, payload.bytes);
+    println!(
+        "add: SIMD{}, payload {:02x?}",
+        kernel.requirements().simd,
+        payload.bytes
+    );
     Ok(())
 }

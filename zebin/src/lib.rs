@@ -8,7 +8,8 @@
 //! use zebin::{Device, Module, ModuleBuilder, Verdict, zeinfo};
 //!
 //! let mut kernel = zeinfo::Kernel { name: "add", ..Default::default() };
-//! (kernel.execution_env.simd_size, kernel.execution_env.grf_count) = (16, 128);
+//! kernel.execution_env.simd_size = 16;
+//! kernel.execution_env.grf_count = 128;
 //! let code = [0x31; 64]; // Real code comes from a compiler or an assembler.
 //! let bytes = ModuleBuilder::new(Device::find("b580")?).kernel(kernel, &code).build()?.to_bytes()?;
 //!
@@ -21,16 +22,16 @@
 //! # Ok::<(), zebin::Error>(())
 //! ```
 //!
-//! Reading, [`check`] and [`runtime`] need only `alloc`. The rest are default features:
+//! Reading, [`driver`] and [`runtime`] need only `alloc`. The rest are default features:
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `write` | `ModuleBuilder`, `Module::write_to`, `edit` |
-//! | `scan` | `scan`: modules inside libraries, archives and compressed images |
-//! | `inspect` | `inspect`: reports, summaries, comparisons, signatures |
-//! | `folder` | `folder`: a module as editable files |
-//! | `ocloc` | `tools`: building with `ocloc`, disassembling with `iga64` |
-//! | `serde` | `Serialize` for findings and zeinfo |
+//! | `write` | `ModuleBuilder`, `Module::write_to` and the module `edit` make and change zebins. |
+//! | `scan` | The module `scan` finds zebins inside libraries, archives and compressed images. |
+//! | `inspect` | The modules `report` and `code` describe, check and compare whole files. |
+//! | `folder` | The module `folder` turns a zebin into editable files and back. |
+//! | `ocloc` | The module `ocloc` compiles with `ocloc`, and `code` disassembles with `iga64`. |
+//! | `serde` | Findings and the zeinfo implement `Serialize`. |
 #![cfg_attr(not(feature = "std"), no_std)]
 
 extern crate alloc;
@@ -38,36 +39,48 @@ extern crate alloc;
 #[macro_use]
 mod error;
 
-pub mod check;
 mod device;
+pub mod driver;
 mod finding;
 pub mod format;
 pub mod limits;
+mod model;
 mod read;
+mod release;
 pub mod runtime;
+mod spirv;
 
+#[cfg(feature = "inspect")]
+pub mod code;
 #[cfg(feature = "write")]
 pub mod edit;
 #[cfg(feature = "folder")]
 pub mod folder;
-#[cfg(feature = "inspect")]
-pub mod inspect;
+#[cfg(feature = "ocloc")]
+pub mod ocloc;
 #[cfg(feature = "write")]
 pub mod output;
 #[cfg(any(feature = "scan", feature = "folder"))]
 mod parallel;
+#[cfg(feature = "inspect")]
+pub mod report;
 #[cfg(feature = "scan")]
 pub mod scan;
-#[cfg(feature = "ocloc")]
-pub mod tools;
+#[cfg(feature = "std")]
+mod suggest;
 #[cfg(feature = "write")]
 mod write;
 
-pub use check::select::{Selection, Verdict, select};
-pub use device::{Device, Family, IpVersion, Product};
+pub use self::spirv::SpirV;
+pub use device::{Core, Device, Family, IpVersion, Product};
+pub use driver::{Selection, Verdict, select};
 pub use error::{Error, ErrorKind, Result};
-pub use read::*;
-pub use runtime::{Decoded, Function, Kernel};
+pub use model::{Body, BodyRelocation, Decoded, Function, Kernel, Requirements};
+pub use read::{
+    Archive, Class, Header, Member, Module, Note, Notes, Relocation, Section, SpecConstant, Symbol,
+    Target, TargetMetadata,
+};
+pub use release::{Api, Driver, Release, Releases};
 #[cfg(feature = "write")]
 pub use write::{ModuleBuilder, Part};
 pub use zeinfo_schema as zeinfo;

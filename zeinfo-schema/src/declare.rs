@@ -50,7 +50,7 @@ macro_rules! record {
         }
 
         const _: () = {
-            use crate::document::{Objection, Path};
+            use crate::objection::{Objection, Path};
             use crate::emitter::Emitter;
             use crate::error::Result;
             use crate::scanner::{Block, Scanner};
@@ -73,15 +73,20 @@ macro_rules! record {
 
                 /// Reads from the first key. Trying the keys in IGC's order makes one pass enough for its text.
                 pub(crate) fn decode_entries(&mut self, scanner: &mut Scanner<'a>, block: &mut Block) -> Result<()> {
-                    let (mut seen, mut place) = (0u64, 0);
+                    // `seen` has a bit for each key, and `place` counts the known keys before an unknown one.
+                    let mut seen = 0u64;
+                    let mut place = 0;
                     loop {
                         let pass_start = scanner.position();
                         $(if scanner.eat_key($key) {
-                            let (start, indent) = (scanner.position(), scanner.indent);
-                            if $once && seen & 1 << Place::$field as u32 != 0 {
+                            let start = scanner.position();
+                            let indent = scanner.indent;
+                            let bit = 1 << Place::$field as u32;
+                            if $once && seen & bit != 0 {
                                 return Err(scanner.error("the driver refuses a repeated key").in_key($key));
                             }
-                            (seen, place) = (seen | 1 << Place::$field as u32, Place::$field as usize + 1);
+                            seen |= bit;
+                            place = Place::$field as usize + 1;
                             self.$field.decode(scanner).map_err(|error| error.in_key($key))?;
                             if self.$field.is_unknown_word() {
                                 self.unknown.keep_word(scanner, $key)?;
@@ -196,16 +201,24 @@ macro_rules! words {
         }
 
         const _: () = {
-            use crate::document::{Objection, Path};
+            use crate::objection::{Objection, Path};
             use crate::error::Result;
             use crate::shape::Shape;
 
             impl $name {
-                /// The word as zeinfo spells it.
+                /// Returns the word as zeinfo spells it.
                 pub const fn name(self) -> &'static str {
                     match self {
                         $(Self::$variant => $word,)*
                         Self::Unknown => "unknown",
+                    }
+                }
+
+                /// Returns the value that zeinfo spells this way.
+                pub fn from_name(word: &str) -> Option<Self> {
+                    match word {
+                        $($word => Some(Self::$variant),)*
+                        _ => None,
                     }
                 }
             }

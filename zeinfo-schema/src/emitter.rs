@@ -1,7 +1,7 @@
 //! IGC's layout of zeinfo text: indentation, padding and quoting.
 
+use crate::bytes::{all_bytes, continues_word, starts_word};
 use crate::error::{Error, Result};
-use crate::scanner::{all_bytes, continues_word, starts_word};
 use alloc::string::String;
 
 const SPACES: &str = "                ";
@@ -18,7 +18,12 @@ pub(crate) struct Emitter {
 
 impl Emitter {
     pub fn new(capacity: usize) -> Self {
-        Self { text: String::with_capacity(capacity), depth: 0, dash_pending: false, key_length: 0 }
+        Self {
+            text: String::with_capacity(capacity),
+            depth: 0,
+            dash_pending: false,
+            key_length: 0,
+        }
     }
 
     /// A copy of constant length is cheaper than an exact one.
@@ -66,8 +71,13 @@ impl Emitter {
     }
 
     pub fn string(&mut self, value: &str) -> Result<()> {
-        let quote = quote_for(value)
-            .ok_or_else(|| Error::new(None, "the driver decodes no escapes, so it cannot read this text", value))?;
+        let quote = quote_for(value).ok_or_else(|| {
+            Error::new(
+                None,
+                "the driver decodes no escapes, so it cannot read this text",
+                value,
+            )
+        })?;
         self.scalar([quote, value, quote]);
         Ok(())
     }
@@ -100,13 +110,16 @@ impl Emitter {
     }
 }
 
-/// IGC's choice of quotes, except where the driver would misread it.
+/// Returns IGC's choice of quotes, except where the driver would misread it.
 fn quote_for(value: &str) -> Option<&'static str> {
     let bytes = value.as_bytes();
-    let has_word_ends = bytes.first().is_some_and(|&first| starts_word(first)) && bytes.last() > Some(&b' ');
+    let has_word_ends =
+        bytes.first().is_some_and(|&first| starts_word(first)) && bytes.last() > Some(&b' ');
     if has_word_ends && all_bytes(bytes, continues_word) {
-        let is_keyword =
-            matches!(value, "null" | "Null" | "NULL" | "true" | "True" | "TRUE" | "false" | "False" | "FALSE");
+        let is_keyword = matches!(
+            value,
+            "null" | "Null" | "NULL" | "true" | "True" | "TRUE" | "false" | "False" | "FALSE"
+        );
         return Some(if is_keyword { "'" } else { "" });
     }
     let has_none_of = |a: u8, b: u8| all_bytes(bytes, |byte| (byte != a) & (byte != b));

@@ -1,3 +1,6 @@
+//! Why a text could not be decoded or emitted.
+
+use crate::bytes::count_lines;
 use alloc::{boxed::Box, format, string::String};
 use core::fmt;
 
@@ -19,20 +22,25 @@ impl Error {
     #[cold]
     pub(crate) fn new(line: Option<usize>, problem: &'static str, found: &str) -> Self {
         let found = found.chars().take(60).collect();
-        Self(Box::new(Details { line, path: String::new(), problem, found }))
+        Self(Box::new(Details {
+            line,
+            path: String::new(),
+            problem,
+            found,
+        }))
     }
 
-    /// The line, counted from 1. Errors of the emitter have none.
+    /// Returns the line, counted from 1. Errors of the emitter have none.
     pub fn line(&self) -> Option<usize> {
         self.0.line
     }
 
-    /// The key path, such as `kernels[2].execution_env.simd_size`.
+    /// Returns the path of the key, such as `kernels[2].execution_env.simd_size`.
     pub fn path(&self) -> &str {
         self.0.path.trim_start_matches('.')
     }
 
-    /// The start of the text that could not be used.
+    /// Returns the start of the text that could not be used.
     pub fn found(&self) -> &str {
         &self.0.found
     }
@@ -49,16 +57,12 @@ impl Error {
         self
     }
 
-    /// For errors in a slice of a larger text.
+    /// Corrects the line of an error in a slice that comes after this text.
     #[cold]
     pub(crate) fn after(mut self, earlier_text: &[u8]) -> Self {
         self.0.line = self.0.line.map(|line| line + count_lines(earlier_text));
         self
     }
-}
-
-pub(crate) fn count_lines(text: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', text).count()
 }
 
 impl fmt::Display for Error {

@@ -28,23 +28,29 @@ extern crate alloc;
 #[macro_use]
 mod declare;
 
+mod bytes;
 mod document;
 mod emitter;
 mod enums;
 mod error;
 pub mod limits;
+mod lines;
 mod lookup;
+mod objection;
+#[doc(hidden)]
+pub mod quirks;
 mod records;
 mod scanner;
 pub mod shape;
+mod tokens;
 mod unknown;
 mod value;
 mod version;
 
-pub use document::{Objection, split_as_driver};
 pub use enums::*;
 pub use error::Error;
-pub use lookup::{Index, line_that_aborts, line_that_hides_keys};
+pub use lookup::Index;
+pub use objection::Objection;
 pub use records::*;
 pub use unknown::{Unknown, UnknownEntry};
 pub use value::MapOrList;

@@ -1,7 +1,8 @@
 //! Every key of zeinfo 1.73, with the removed and driver-only ones. `record!` explains the notation.
 
 use crate::enums::*;
-use crate::{MapOrList, Version};
+use crate::value::MapOrList;
+use crate::version::Version;
 use alloc::vec::Vec;
 
 record! {

@@ -1,12 +1,17 @@
 //! A cursor over the YAML subset that Intel's driver reads: lines, indentation and scalars.
 
-use crate::error::{Error, Result, count_lines};
+use crate::bytes::{
+    all_bytes, continues_word, count_lines, count_while, is_blank, leading_spaces, line_length,
+    starts_word,
+};
+use crate::error::{Error, Result};
 use crate::limits::{MAX_DECODED_ZEINFO_BYTES, MAX_ZEINFO_BYTES};
+use crate::lines::UsedLine;
+use crate::tokens::{parse_integer, token_length};
 
 /// The indentation reported past the last line.
 pub(crate) const END: i32 = -1;
 const UNSEEN: i32 = i32::MAX;
-const TAB_WIDTH: i32 = 4;
 
 /// The lines of one map or list.
 pub(crate) struct Block {
@@ -15,9 +20,12 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// The lines indented deeper than `parent`.
+    /// Returns the block of the lines that are indented deeper than `parent`.
     pub fn under(parent: i32) -> Self {
-        Self { parent, indent: UNSEEN }
+        Self {
+            parent,
+            indent: UNSEEN,
+        }
     }
 }
 
@@ -26,7 +34,7 @@ impl Block {
 pub(crate) struct Scanner<'a> {
     text: &'a str,
     rest: &'a [u8],
-    /// Of the line that the cursor is on.
+    /// The indentation of the line that the cursor is on.
     pub indent: i32,
     /// The last word that [`Self::word`] could not look up.
     pub unknown_word: &'a str,
@@ -34,72 +42,30 @@ pub(crate) struct Scanner<'a> {
     decoded_bytes: usize,
 }
 
-#[inline(always)]
-fn leading_spaces(bytes: &[u8]) -> usize {
-    let mut count = 0;
-    while let Some(word) = bytes[count..].first_chunk::<8>() {
-        let differing = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
-        if differing != 0 {
-            return count + differing.trailing_zeros() as usize / 8;
-        }
-        count += 8;
-    }
-    count + bytes[count..].iter().take_while(|&&byte| byte == b' ').count()
-}
-
-/// The length of the first line. Most values end within a few words, too soon for `memchr` to pay.
-#[inline(always)]
-fn line_length(bytes: &[u8]) -> usize {
-    let mut count = 0;
-    while let (Some(word), 0..32) = (bytes[count..].first_chunk::<8>(), count) {
-        let word = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b'\n'; 8]);
-        let zeros = word.wrapping_sub(u64::from_le_bytes([1; 8])) & !word & u64::from_le_bytes([0x80; 8]);
-        if zeros != 0 {
-            return count + zeros.trailing_zeros() as usize / 8;
-        }
-        count += 8;
-    }
-    memchr::memchr(b'\n', &bytes[count..]).map_or(bytes.len(), |at| count + at)
-}
-
-#[inline(always)]
-pub(crate) fn starts_word(byte: u8) -> bool {
-    byte.is_ascii_alphabetic() | (byte == b'_')
-}
-
-#[inline(always)]
-pub(crate) fn continues_word(byte: u8) -> bool {
-    starts_word(byte) | byte.is_ascii_digit() | (byte == b'-') | (byte == b'.') | (byte == b' ') | (byte == b'\t')
-}
-
-/// Without short-circuiting, so that it vectorises: C++ names run to kilobytes.
-#[inline(always)]
-pub(crate) fn all_bytes(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    bytes.iter().fold(true, |all, &byte| all & test(byte))
-}
-
-pub(crate) fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\r' | 0)
-}
-
-/// A line's indentation, and the rest of it unless that is empty, a comment or a document marker.
-pub(crate) fn split_indent(line: &[u8]) -> (i32, Option<&[u8]>) {
-    let (blanks, content) = line.split_at(line.iter().take_while(|&&byte| is_blank(byte)).count());
-    let indent = blanks.iter().map(|&byte| i32::from(byte == b' ') + TAB_WIDTH * i32::from(byte == b'\t')).sum();
-    let is_unused = matches!(content, [] | [b'\n' | b'#', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..]);
-    (indent, (!is_unused).then_some(content))
-}
-
 impl<'a> Scanner<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         if bytes.len() > MAX_ZEINFO_BYTES {
-            return Err(Error::new(None, "the text is past the limit of 128 MiB", ""));
+            return Err(Error::new(
+                None,
+                "the text is past the limit of 128 MiB",
+                "",
+            ));
         }
         let text = core::str::from_utf8(bytes).map_err(|error| {
-            Error::new(Some(count_lines(&bytes[..error.valid_up_to()]) + 1), "the text is not UTF-8", "")
+            Error::new(
+                Some(count_lines(&bytes[..error.valid_up_to()]) + 1),
+                "the text is not UTF-8",
+                "",
+            )
         })?;
-        let mut scanner =
-            Self { text, rest: bytes, indent: 0, unknown_word: "", on_dash_line: false, decoded_bytes: 0 };
+        let mut scanner = Self {
+            text,
+            rest: bytes,
+            indent: 0,
+            unknown_word: "",
+            on_dash_line: false,
+            decoded_bytes: 0,
+        };
         scanner.skip_unused_lines();
         Ok(scanner)
     }
@@ -151,8 +117,9 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn skip_unused_lines(&mut self) {
         while !self.rest.is_empty() {
-            if let (indent, Some(content)) = split_indent(self.rest) {
-                (self.indent, self.rest) = (indent, content);
+            if let Some(line) = UsedLine::of(self.rest) {
+                self.indent = line.indent;
+                self.rest = line.content;
                 return;
             }
             self.advance((line_length(self.rest) + 1).min(self.rest.len()));
@@ -170,7 +137,10 @@ impl<'a> Scanner<'a> {
         }
         let spaces = leading_spaces(self.rest);
         match &self.rest[spaces..] {
-            content @ ([b'A'..=b'z', ..] | [b'-', b' ', ..]) => (self.indent, self.rest) = (spaces as i32, content),
+            content @ ([b'A'..=b'z', ..] | [b'-', b' ', ..]) => {
+                self.indent = spaces as i32;
+                self.rest = content;
+            }
             _ => self.skip_unused_lines(),
         }
         Ok(())
@@ -182,7 +152,9 @@ impl<'a> Scanner<'a> {
         while !self.at_line_end() {
             match self.rest {
                 [b':' | b'.', ..] => self.advance(1),
-                _ => drop(self.token()?),
+                _ => {
+                    self.token()?;
+                }
             }
         }
         self.advance((line_length(self.rest) + 1).min(self.rest.len()));
@@ -192,7 +164,7 @@ impl<'a> Scanner<'a> {
     /// Skips blanks, and tells whether only a comment is left of the line.
     #[inline]
     pub fn at_line_end(&mut self) -> bool {
-        self.advance(self.rest.iter().take_while(|&&byte| is_blank(byte)).count());
+        self.advance(count_while(self.rest, is_blank));
         matches!(self.rest, [] | [b'\n' | b'#', ..])
     }
 
@@ -201,7 +173,7 @@ impl<'a> Scanner<'a> {
         self.rest.first().copied()
     }
 
-    /// Whether the cursor is on another line of the block.
+    /// Tells whether the cursor is on another line of the block.
     #[inline(always)]
     pub fn continues(&mut self, block: &mut Block) -> Result<bool> {
         if self.indent == block.indent {
@@ -235,7 +207,12 @@ impl<'a> Scanner<'a> {
             }
             // Without its comment, `- key: # text` would abort the driver.
             let keeps_comment = self.raw_value()?.is_empty() && self.on_dash_line;
-            end = self.position() + if keeps_comment { line_length(self.rest) } else { 0 };
+            end = self.position()
+                + if keeps_comment {
+                    line_length(self.rest)
+                } else {
+                    0
+                };
             self.next_line()?;
         }
         Ok(end)
@@ -244,7 +221,9 @@ impl<'a> Scanner<'a> {
     /// Consumes `key:` and the spaces after it, if that is what comes next.
     #[inline(always)]
     pub fn eat_key(&mut self, key: &'static str) -> bool {
-        let Some(after) = self.rest.strip_prefix(key.as_bytes()) else { return false };
+        let Some(after) = self.rest.strip_prefix(key.as_bytes()) else {
+            return false;
+        };
         let value = match after {
             [b':', value @ ..] => value,
             _ => match after.iter().position(|&byte| !is_blank(byte)) {
@@ -257,7 +236,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn is_at_key(&self) -> bool {
-        let after = self.rest.iter().skip_while(|&&byte| continues_word(byte)).find(|&&byte| !is_blank(byte));
+        let after = self
+            .rest
+            .iter()
+            .skip_while(|&&byte| continues_word(byte))
+            .find(|&&byte| !is_blank(byte));
         self.peek().is_some_and(starts_word) && after == Some(&b':')
     }
 
@@ -280,7 +263,9 @@ impl<'a> Scanner<'a> {
     /// Consumes the dash of a list item.
     #[inline(always)]
     pub fn eat_dash(&mut self) -> bool {
-        let [b'-', item @ ..] = self.rest else { return false };
+        let [b'-', item @ ..] = self.rest else {
+            return false;
+        };
         self.rest = item;
         self.on_dash_line = !self.at_line_end();
         true
@@ -312,38 +297,19 @@ impl<'a> Scanner<'a> {
         ahead.next_line().is_ok() && ahead.indent > self.indent
     }
 
-    /// Consumes a word, a number or a quoted string with its quotes. Empty at the end of a line.
+    /// Consumes a word, a number or a quoted string with its quotes. At the end of a line, the token is empty.
     pub fn token(&mut self) -> Result<&'a str> {
         if self.at_line_end() {
-            return match self.on_dash_line && self.peek() != Some(b'#') {
-                true => Err(self.error("the driver needs a plain value on the line of a dash")),
-                false => Ok(""),
-            };
-        }
-        let count = |skip, test: fn(u8) -> bool| skip + self.rest[skip..].iter().take_while(|&&b| test(b)).count();
-        let length = match *self.rest {
-            [quote @ (b'"' | b'\''), ..] => (1..self.rest.len())
-                .take_while(|&at| self.rest[at] != b'\n')
-                .find(|&at| self.rest[at] == quote && self.rest[at - 1] != b'\\')
-                .map(|at| at + 1)
-                .ok_or_else(|| self.error("the closing quote is missing"))?,
-            [first, ..] if starts_word(first) => self.rest[..count(0, continues_word)].trim_ascii_end().len(),
-            [b'0', b'x' | b'X', ..] => count(2, |byte| byte.is_ascii_hexdigit()),
-            [b'-' | b'+', b'0', b'x' | b'X', ..] => count(3, |byte| byte.is_ascii_hexdigit()),
-            [b'0'..=b'9' | b'-' | b'+', ..] => {
-                let length = count(1, |byte| byte.is_ascii_digit() || byte == b'.');
-                if self.rest.get(length).is_some_and(u8::is_ascii_alphabetic) && self.rest[length - 1] > b'-' {
-                    return Err(self.error("the driver needs quotes around text that starts with a digit"));
-                }
-                length
+            if self.on_dash_line && self.peek() != Some(b'#') {
+                return Err(self.error("the driver needs a plain value on the line of a dash"));
             }
-            [b'{' | b'}', ..] => return Err(self.error("the driver does not read `{` and `}`")),
-            _ => return Err(self.error("the driver does not read this character outside quotes")),
-        };
+            return Ok("");
+        }
+        let length = token_length(self.rest).map_err(|problem| self.error(problem))?;
         Ok(self.take(length))
     }
 
-    /// The rest of the line, without consuming it.
+    /// Returns the rest of the line, without consuming it.
     #[inline(always)]
     pub fn peek_line(&self) -> &'a [u8] {
         &self.rest[..line_length(self.rest)]
@@ -354,12 +320,24 @@ impl<'a> Scanner<'a> {
     pub fn string(&mut self) -> Result<&'a str> {
         let line = self.peek_line();
         let is_one_token = match *line {
-            [b'\'', ref inner @ .., b'\''] => all_bytes(inner, |byte| (byte != b'\'') & (byte != b'\\')),
-            [first, .., last] => starts_word(first) && last > b' ' && all_bytes(line, continues_word),
+            [b'\'', ref inner @ .., b'\''] => {
+                all_bytes(inner, |byte| (byte != b'\'') & (byte != b'\\'))
+            }
+            [first, .., last] => {
+                starts_word(first) && last > b' ' && all_bytes(line, continues_word)
+            }
             _ => false,
         };
-        let token = if is_one_token { self.take(line.len()) } else { self.token()? };
-        Ok(if token.starts_with(['"', '\'']) { &token[1..token.len() - 1] } else { token })
+        let token = if is_one_token {
+            self.take(line.len())
+        } else {
+            self.token()?
+        };
+        Ok(if token.starts_with(['"', '\'']) {
+            &token[1..token.len() - 1]
+        } else {
+            token
+        })
     }
 
     /// Consumes a word that `lookup` may know.
@@ -381,24 +359,35 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn integer(&mut self) -> Result<i32> {
         // Nine digits cannot overflow.
-        let (mut value, mut digits) = (0, 0);
-        while let (Some(digit @ b'0'..=b'9'), 0..9) = (self.rest.get(digits), digits) {
-            (value, digits) = (value * 10 + i32::from(digit - b'0'), digits + 1);
+        let mut value = 0;
+        let mut digits = 0;
+        while digits < 9
+            && let Some(digit @ b'0'..=b'9') = self.rest.get(digits)
+        {
+            value = value * 10 + i32::from(digit - b'0');
+            digits += 1;
         }
         if digits > 0 && self.rest.get(digits) == Some(&b'\n') {
             self.advance(digits);
             return Ok(value);
         }
         let start = self.position();
-        parse_integer(self.token()?).ok_or_else(|| self.error_at(start, "expected a 32-bit integer without quotes"))
+        parse_integer(self.token()?)
+            .ok_or_else(|| self.error_at(start, "expected a 32-bit integer without quotes"))
     }
 
     /// Consumes a float. Only keys that the driver skips hold one, so exponents are fine.
     pub fn float(&mut self) -> Result<f32> {
         self.at_line_end();
         let start = self.position();
-        let length = self.rest.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b"+-.".contains(&b)).count();
-        let value = self.take(length).parse().ok().filter(|value: &f32| value.is_finite());
+        let length = count_while(self.rest, |byte| {
+            byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)
+        });
+        let value = self
+            .take(length)
+            .parse()
+            .ok()
+            .filter(|value: &f32| value.is_finite());
         value.ok_or_else(|| self.error_at(start, "expected a number"))
     }
 
@@ -409,12 +398,16 @@ impl<'a> Scanner<'a> {
         }
         let start = self.position();
         let line = self.take(line_length(self.rest)).trim_ascii_end();
-        let items =
-            line[1..].strip_suffix(']').map(|inner| inner.trim_ascii().split_terminator(',').map(str::trim_ascii));
-        let is_item = |item: &str| !item.is_empty() && item.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let inner = line[1..].strip_suffix(']').map(str::trim_ascii);
+        let items = inner.map(|inner| inner.split_terminator(',').map(str::trim_ascii));
+        let is_item =
+            |item: &str| !item.is_empty() && item.bytes().all(|byte| byte.is_ascii_alphanumeric());
         match items {
             Some(items) if items.clone().all(is_item) => Ok(Some(items)),
-            _ => Err(self.error_at(start, "the driver reads `[ a, b ]` only alone on one line, with unsigned items")),
+            _ => Err(self.error_at(
+                start,
+                "the driver reads `[ a, b ]` only alone on one line, with unsigned items",
+            )),
         }
     }
 
@@ -429,12 +422,32 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Decimal or `0x` hex. As in the driver, leading zeros are decimal and a fraction is dropped.
-pub(crate) fn parse_integer(token: &str) -> Option<i32> {
-    let (sign, unsigned) = token.strip_prefix('-').map_or((1, token.trim_start_matches('+')), |digits| (-1, digits));
-    let magnitude = match unsigned.as_bytes() {
-        [b'0', b'x' | b'X', ..] => u32::from_str_radix(&unsigned[2..], 16),
-        _ => unsigned.split('.').next()?.parse(),
-    };
-    i32::try_from(sign * i64::from(magnitude.ok()?)).ok()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cursor_rests_on_the_first_token_of_each_used_line() {
+        let mut scanner =
+            Scanner::new(b"---\r\n# comment\nouter :\n\n\t- 'a: b' # comment\n...\n").unwrap();
+        assert!(!scanner.eat_key("out"));
+        assert!(scanner.eat_key("outer"));
+        let mut block = scanner.open_block().unwrap();
+        assert!(scanner.continues(&mut block).unwrap());
+        assert_eq!(scanner.indent, 4);
+        assert!(scanner.eat_dash());
+        assert_eq!(scanner.string().unwrap(), "a: b");
+        scanner.next_line().unwrap();
+        assert!(!scanner.continues(&mut block).unwrap());
+        assert_eq!(scanner.indent, END);
+    }
+
+    #[test]
+    fn a_line_between_two_depths_is_an_error() {
+        let mut scanner = Scanner::new(b"    a\n  b\n").unwrap();
+        let mut block = Block::under(END);
+        assert!(scanner.continues(&mut block).unwrap());
+        scanner.next_line().unwrap();
+        assert_eq!(scanner.continues(&mut block).unwrap_err().line(), Some(2));
+    }
 }

@@ -1,14 +1,18 @@
 //! Keys and words that the schema does not know, kept as text so that they can be written back.
 
-use crate::document::{Objection, Path};
 use crate::emitter::Emitter;
 use crate::error::Result;
-use crate::scanner::{END, Scanner, split_indent};
+use crate::lines::UsedLine;
+use crate::objection::{Objection, Path};
+use crate::scanner::{END, Scanner};
 use alloc::{boxed::Box, vec::Vec};
 
 /// The entries of one map that the schema does not know.
 #[derive(Clone, Debug, Default)]
-#[expect(clippy::box_collection, reason = "nearly always empty, and part of every argument")]
+#[expect(
+    clippy::box_collection,
+    reason = "nearly always empty, and part of every argument"
+)]
 pub struct Unknown<'a>(Option<Box<Vec<UnknownEntry<'a>>>>);
 
 /// An unknown key, or a known key with an unknown word as its value.
@@ -21,24 +25,47 @@ pub struct UnknownEntry<'a> {
     /// The lines nested under the key, as written.
     pub nested: &'a str,
     nested_indent: i32,
-    /// How many known keys go before it; `None` for an unknown word, which has its key's place.
+    /// The number of known keys before it, or `None` for an unknown word, which has its key's place.
     place: Option<usize>,
 }
 
 impl<'a> UnknownEntry<'a> {
-    /// The nested lines, with their indentation past the first one's.
-    fn nested_lines(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let base = self.nested_indent;
-        self.nested.split('\n').enumerate().filter_map(move |(number, line)| {
-            let (indent, content) = split_indent(line.as_bytes());
-            let extra = if number == 0 { 0 } else { (indent - base).max(0) as usize };
-            Some((extra, line.get(line.len() - content?.len()..)?.trim_ascii_end()))
-        })
+    fn nested_lines(&self) -> Vec<NestedLine<'a>> {
+        let mut lines = Vec::new();
+        for (number, line) in self.nested.split('\n').enumerate() {
+            let Some(used) = UsedLine::of(line.as_bytes()) else {
+                continue;
+            };
+            // The nested text starts at the first line's first token.
+            let extra_indent = if number == 0 {
+                0
+            } else {
+                (used.indent - self.nested_indent).max(0) as usize
+            };
+            let text = line[line.len() - used.content.len()..].trim_ascii_end();
+            lines.push(NestedLine { extra_indent, text });
+        }
+        lines
     }
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NestedLine<'a> {
+    /// How much deeper it is indented than the first nested line.
+    extra_indent: usize,
+    text: &'a str,
+}
+
+/// What an unknown key says, without its place and indentation.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Meaning<'a> {
+    key: &'a str,
+    value: &'a str,
+    nested: Vec<NestedLine<'a>>,
+}
+
 impl<'a> Unknown<'a> {
-    /// The entries, in the order of the text.
+    /// Returns the entries, in the order of the text.
     pub fn entries(&self) -> &[UnknownEntry<'a>] {
         self.0.as_deref().map_or(&[], Vec::as_slice)
     }
@@ -52,8 +79,13 @@ impl<'a> Unknown<'a> {
     #[cold]
     pub(crate) fn decode_entry(&mut self, scanner: &mut Scanner<'a>, place: usize) -> Result<()> {
         let key = scanner.key()?;
-        let mut entry =
-            UnknownEntry { key, value: scanner.raw_value()?, nested: "", nested_indent: END, place: Some(place) };
+        let mut entry = UnknownEntry {
+            key,
+            value: scanner.raw_value()?,
+            nested: "",
+            nested_indent: END,
+            place: Some(place),
+        };
         if entry.value.is_empty() {
             let parent = scanner.indent;
             scanner.open_block()?;
@@ -71,31 +103,64 @@ impl<'a> Unknown<'a> {
     #[cold]
     pub(crate) fn keep_word(&mut self, scanner: &mut Scanner<'a>, key: &'a str) -> Result<()> {
         let value = scanner.unknown_word;
-        self.push(scanner, UnknownEntry { key, value, nested: "", nested_indent: END, place: None })
+        self.push(
+            scanner,
+            UnknownEntry {
+                key,
+                value,
+                nested: "",
+                nested_indent: END,
+                place: None,
+            },
+        )
     }
 
-    /// The unknown word that a known key holds.
+    /// Returns the unknown word that a known key holds.
     pub fn word(&self, key: &str) -> Option<&'a str> {
-        self.entries().iter().rfind(|entry| entry.key == key && entry.place.is_none()).map(|entry| entry.value)
+        self.entries()
+            .iter()
+            .rfind(|entry| entry.key == key && entry.place.is_none())
+            .map(|entry| entry.value)
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &UnknownEntry<'a>> {
         self.entries().iter().filter(|entry| entry.place.is_some())
     }
 
+    fn meanings(&self) -> Vec<Meaning<'a>> {
+        let meaning = |entry: &UnknownEntry<'a>| Meaning {
+            key: entry.key,
+            value: entry.value,
+            nested: entry.nested_lines(),
+        };
+        let mut meanings: Vec<_> = self.keys().map(meaning).collect();
+        meanings.sort();
+        meanings
+    }
+
     /// Writes the unknown keys that stood after `place` known ones.
     #[inline(always)]
     pub(crate) fn emit_at(&self, place: usize, emitter: &mut Emitter) -> Result<()> {
-        if self.0.is_none() { Ok(()) } else { self.emit_entries_at(place, emitter) }
+        if self.0.is_none() {
+            Ok(())
+        } else {
+            self.emit_entries_at(place, emitter)
+        }
     }
 
     #[cold]
     fn emit_entries_at(&self, place: usize, emitter: &mut Emitter) -> Result<()> {
-        for entry in self.entries().iter().filter(|entry| entry.place == Some(place)) {
+        for entry in self
+            .entries()
+            .iter()
+            .filter(|entry| entry.place == Some(place))
+        {
             emitter.key(entry.key, !entry.value.is_empty());
             if entry.value.is_empty() {
                 emitter.block(|emitter| {
-                    entry.nested_lines().for_each(|(extra, line)| emitter.verbatim_line(extra, line));
+                    for line in entry.nested_lines() {
+                        emitter.verbatim_line(line.extra_indent, line.text);
+                    }
                     Ok(())
                 })?;
             } else {
@@ -107,27 +172,24 @@ impl<'a> Unknown<'a> {
 
     #[inline(always)]
     pub(crate) fn find_objections(&self, path: &Path<'_>, found: &mut Vec<Objection>) {
-        found.extend(self.keys().map(|entry| Objection::key(&Path::Key(path, entry.key))));
+        found.extend(
+            self.keys()
+                .map(|entry| Objection::key(&Path::Key(path, entry.key))),
+        );
     }
 
-    /// For a key that holds an unknown word, or none although it needs one.
+    /// Objects to a key that holds an unknown word, or none although it needs one.
     #[cold]
     pub(crate) fn object_to_word(&self, path: &Path<'_>, key: &str, found: &mut Vec<Objection>) {
         found.push(Objection::word(path, self.word(key).unwrap_or_default()));
     }
 }
 
-/// Equal when the same keys hold the same values, whatever their order and indentation.
+/// Two are equal when the same keys hold the same values, whatever their order and indentation.
 impl PartialEq for Unknown<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        fn sorted<'a>(unknown: &Unknown<'a>) -> Vec<impl Ord + use<'a>> {
-            let contents =
-                |entry: &UnknownEntry<'a>| (entry.key, entry.value, entry.nested_lines().collect::<Vec<_>>());
-            let mut entries: Vec<_> = unknown.keys().map(contents).collect();
-            entries.sort();
-            entries
-        }
-        self.0.is_none() && other.0.is_none() || sorted(self) == sorted(other)
+        let are_both_empty = self.0.is_none() && other.0.is_none();
+        are_both_empty || self.meanings() == other.meanings()
     }
 }

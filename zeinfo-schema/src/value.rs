@@ -1,10 +1,11 @@
 //! How each Rust type in the schema is decoded and emitted.
 
-use crate::document::{Objection, Path};
 use crate::emitter::Emitter;
 use crate::error::Result;
-use crate::scanner::{Block, Scanner, parse_integer};
+use crate::objection::{Objection, Path};
+use crate::scanner::{Block, Scanner};
 use crate::shape::{Key, Shape};
+use crate::tokens::{parse_boolean, parse_integer};
 use crate::version::Version;
 use alloc::{string::ToString, vec::Vec};
 
@@ -28,7 +29,7 @@ pub(crate) trait Value<'a>: Default {
         self.emit(emitter)
     }
 
-    /// Whether this is an enum whose word the schema does not know.
+    /// Tells whether this is an enum whose word the schema does not know.
     #[inline(always)]
     fn is_unknown_word(&self) -> bool {
         false
@@ -74,14 +75,7 @@ impl<'a> Value<'a> for bool {
     #[inline]
     fn decode(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
         let start = scanner.position();
-        let value = scanner.word(|word| {
-            let is_any = |words: [&str; 4]| words.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()));
-            if word == b"true" || is_any(["true", "yes", "y", "on"]) {
-                Some(true)
-            } else {
-                is_any(["false", "no", "n", "off"]).then_some(false)
-            }
-        })?;
+        let value = scanner.word(parse_boolean)?;
         *self = value.ok_or_else(|| scanner.error_at(start, "expected true or false"))?;
         scanner.next_line()
     }
@@ -112,7 +106,8 @@ impl<'a> Value<'a> for Version {
 
     fn decode(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
         let start = scanner.position();
-        *self = Version::parse(scanner.string()?).ok_or_else(|| scanner.error_at(start, "expected MAJOR.MINOR"))?;
+        *self = Version::parse(scanner.string()?)
+            .ok_or_else(|| scanner.error_at(start, "expected MAJOR.MINOR"))?;
         scanner.next_line()
     }
 
@@ -129,11 +124,7 @@ impl<'a> Value<'a> for [i32; 3] {
         let start = scanner.position();
         let triple = if let Some(items) = scanner.flow_list()? {
             scanner.next_line()?;
-            let mut numbers = items.map(parse_integer);
-            match core::array::from_fn(|_| numbers.next()) {
-                [Some(Some(x)), Some(Some(y)), Some(Some(z)), None] => Some([x, y, z]),
-                _ => None,
-            }
+            three_integers(items)
         } else {
             let mut numbers = Vec::new();
             numbers.decode(scanner)?;
@@ -149,9 +140,24 @@ impl<'a> Value<'a> for [i32; 3] {
             return self.to_vec().emit(emitter);
         }
         let [x, y, z] = &mut [itoa::Buffer::new(); 3];
-        emitter.scalar(["[ ", x.format(self[0]), ", ", y.format(self[1]), ", ", z.format(self[2]), " ]"]);
+        emitter.scalar([
+            "[ ",
+            x.format(self[0]),
+            ", ",
+            y.format(self[1]),
+            ", ",
+            z.format(self[2]),
+            " ]",
+        ]);
         Ok(())
     }
+}
+
+fn three_integers<'a>(mut items: impl Iterator<Item = &'a str>) -> Option<[i32; 3]> {
+    let x = parse_integer(items.next()?)?;
+    let y = parse_integer(items.next()?)?;
+    let z = parse_integer(items.next()?)?;
+    items.next().is_none().then_some([x, y, z])
 }
 
 impl<'a, T: Value<'a>> Value<'a> for Option<T> {
@@ -190,8 +196,11 @@ impl<'a, T: Value<'a>> Value<'a> for Vec<T> {
             if let Some(items) = scanner.flow_list()? {
                 for item in items {
                     scanner.reserve(size_of::<T>())?;
-                    let decoded = self.push_mut(T::default()).decode(&mut Scanner::new(item.as_bytes())?);
-                    decoded.map_err(|_| scanner.error_at(start, "these items do not fit the key"))?;
+                    let decoded = self
+                        .push_mut(T::default())
+                        .decode(&mut Scanner::new(item.as_bytes())?);
+                    decoded
+                        .map_err(|_| scanner.error_at(start, "these items do not fit the key"))?;
                 }
                 return scanner.next_line();
             }
@@ -206,9 +215,12 @@ impl<'a, T: Value<'a>> Value<'a> for Vec<T> {
             return Ok(());
         }
         emitter.block(|emitter| {
-            self.iter().enumerate().try_for_each(|(index, item)| {
-                emitter.item(|emitter| item.emit_item(emitter)).map_err(|error| error.in_item(index))
-            })
+            for (index, item) in self.iter().enumerate() {
+                emitter
+                    .item(|emitter| item.emit_item(emitter))
+                    .map_err(|error| error.in_item(index))?;
+            }
+            Ok(())
         })
     }
 
@@ -230,7 +242,10 @@ pub(crate) fn decode_items<'a, T: Value<'a>>(
         }
         scanner.reserve(size_of::<T>())?;
         let index = items.len();
-        items.push_mut(T::default()).decode_item(scanner).map_err(|error| error.in_item(index))?;
+        items
+            .push_mut(T::default())
+            .decode_item(scanner)
+            .map_err(|error| error.in_item(index))?;
     }
     Ok(())
 }
@@ -247,7 +262,11 @@ pub struct MapOrList<T> {
 }
 
 const fn keys_of(shape: Shape) -> &'static [Key] {
-    if let Shape::Map(keys) = shape { keys } else { &[] }
+    if let Shape::Map(keys) = shape {
+        keys
+    } else {
+        &[]
+    }
 }
 
 impl<'a, T: Value<'a> + PartialEq> Value<'a> for MapOrList<T> {
@@ -284,7 +303,14 @@ impl<'a, T: Value<'a> + PartialEq> Value<'a> for MapOrList<T> {
 
 #[cfg(feature = "serde")]
 impl<T: serde::Serialize> serde::Serialize for MapOrList<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> core::result::Result<S::Ok, S::Error> {
-        if self.is_list { [&self.map].serialize(serializer) } else { self.map.serialize(serializer) }
+    fn serialize<S: serde::Serializer>(
+        &self,
+        serializer: S,
+    ) -> core::result::Result<S::Ok, S::Error> {
+        if self.is_list {
+            [&self.map].serialize(serializer)
+        } else {
+            self.map.serialize(serializer)
+        }
     }
 }

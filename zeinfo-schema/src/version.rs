@@ -1,3 +1,5 @@
+//! The version of a zeinfo.
+
 use core::fmt;
 
 /// A zeinfo version. It is a pair, not a decimal: 1.70 is newer than 1.8.
@@ -5,7 +7,7 @@ use core::fmt;
 pub struct Version {
     /// The driver reads major version 1 only.
     pub major: u32,
-    /// Grows with each added key.
+    /// The minor version grows with each added key.
     pub minor: u32,
 }
 
@@ -20,7 +22,12 @@ impl Version {
 
     /// Reads `MAJOR.MINOR`. As in the driver, text after a number's digits is ignored.
     pub fn parse(text: &str) -> Option<Self> {
-        let number = |part: &str| part.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+        let number = |part: &str| {
+            part.split(|c: char| !c.is_ascii_digit())
+                .next()?
+                .parse()
+                .ok()
+        };
         let (major, minor) = text.split_once('.')?;
         Some(Self::new(number(major)?, number(minor)?))
     }

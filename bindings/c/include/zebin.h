@@ -18,9 +18,9 @@
 
 // How a call ended.
 typedef enum ZebinStatus {
-  // Success.
+  // The call succeeded.
   ZEBIN_STATUS_OK = 0,
-  // A null pointer, or a request that makes no sense.
+  // A pointer is null, or the request makes no sense.
   ZEBIN_STATUS_INVALID_INPUT,
   // The bytes are some other format.
   ZEBIN_STATUS_NOT_ZEBIN,
@@ -32,43 +32,43 @@ typedef enum ZebinStatus {
   ZEBIN_STATUS_NOT_FOUND,
   // The output needs more room; its size was written.
   ZEBIN_STATUS_BUFFER_TOO_SMALL,
-  // A fault in this library.
+  // This library has a fault.
   ZEBIN_STATUS_INTERNAL,
 } ZebinStatus;
 
-// What a [`Segment`] holds.
+// What a `ZebinSegment` holds.
 typedef enum ZebinSegmentKind {
   // One kernel, or the exported functions.
   ZEBIN_SEGMENT_KIND_CODE,
-  // Constants.
+  // The constants.
   ZEBIN_SEGMENT_KIND_CONSTANTS,
-  // Variables.
+  // The variables.
   ZEBIN_SEGMENT_KIND_VARIABLES,
-  // Printf strings. They stay on the host, so their address is a host pointer.
+  // The printf strings. They stay on the host, so their address is a host pointer.
   ZEBIN_SEGMENT_KIND_STRINGS,
 } ZebinSegmentKind;
 
-// What the driver does with a binary.
+// What the driver does with a file. The better verdict sorts first.
 typedef enum ZebinVerdict {
   // It loads the machine code as it is.
   ZEBIN_VERDICT_NATIVE,
   // It compiles the embedded intermediate code again, silently and slowly.
   ZEBIN_VERDICT_RECOMPILED,
-  // It fails, or aborts the process.
+  // It refuses the module or one of its kernels, or aborts the process.
   ZEBIN_VERDICT_REJECTED,
 } ZebinVerdict;
 
 // Which member of a `ZebinArgument` counts.
 typedef enum ZebinArgumentKind {
-  // `buffer`
+  // The member `buffer` counts.
   ZEBIN_ARGUMENT_KIND_BUFFER = 0,
-  // `value`
+  // The member `value` counts.
   ZEBIN_ARGUMENT_KIND_VALUE,
-  // `local_bytes`
+  // The member `local_bytes` counts.
   ZEBIN_ARGUMENT_KIND_LOCAL,
-  // `image`
+  // The member `image` counts.
   ZEBIN_ARGUMENT_KIND_IMAGE,
-  // `sampler`
+  // The member `sampler` counts.
   ZEBIN_ARGUMENT_KIND_SAMPLER,
 } ZebinArgumentKind;
 
@@ -93,25 +93,25 @@ typedef struct ZebinBytes {
 
 // What a runtime must provide to launch a kernel, after following its calls.
 //
-// The sizes are those that Intel's driver reports. [`Kernel::requirements`] hands it out.
+// The sizes are those that Intel's driver reports.
 typedef struct ZebinRequirements {
-  // Work items per thread.
+  // The number of work items in a thread.
   uint32_t simd;
-  // Registers per thread.
+  // The number of registers that each thread has.
   uint32_t grf;
-  // Shared local memory per work group, without that of arguments.
+  // The shared local memory of a work group, without that of arguments.
   uint32_t slm_bytes;
-  // Private memory per thread.
+  // The private memory of a thread.
   uint32_t private_bytes;
-  // Spilled registers per thread.
+  // The memory in which a thread keeps what does not fit its registers.
   uint32_t spill_bytes;
-  // Scratch space to allocate per thread, for slots 0 and 1.
+  // The scratch space to allocate for each thread, in slots 0 and 1.
   uint32_t scratch_bytes[2];
-  // Memory to allocate per thread behind the `private_base_stateless` argument.
+  // The memory to allocate for each thread behind the `private_base_stateless` argument.
   uint32_t private_buffer_bytes;
-  // Hardware barriers.
+  // The number of hardware barriers.
   uint32_t barriers;
-  // Explicit arguments.
+  // The number of arguments that the source declares.
   uint32_t argument_count;
   // The size of the cross-thread payload.
   uint32_t payload_bytes;
@@ -177,11 +177,11 @@ typedef struct ZebinField {
 
 // The work items of a launch. Unused dimensions have size 1 and offset 0.
 typedef struct ZebinNdRange {
-  // 1, 2 or 3.
+  // The number of dimensions, from 1 to 3.
   uint32_t dimensions;
-  // Work items in a work group.
+  // The number of work items in a work group.
   uint32_t local_size[3];
-  // Work items in all; a multiple of `local_size`.
+  // The number of work items in all, which is a multiple of `local_size`.
   uint64_t global_size[3];
   // The first global id.
   uint64_t global_offset[3];
@@ -203,13 +203,13 @@ typedef struct ZebinBuffer {
 typedef struct ZebinImage {
   // The handle of its surface state, for bindless kernels.
   uint64_t handle;
-  // Width, height and depth in pixels.
+  // Its width, height and depth in pixels.
   uint32_t extent[3];
-  // Images in an array.
+  // The number of images in an array.
   uint32_t array_size;
-  // Mip levels.
+  // The number of mip levels.
   uint32_t mip_levels;
-  // Samples per pixel.
+  // The number of samples in a pixel.
   uint32_t samples;
   // OpenCL's number for the channel order.
   uint32_t channel_order;
@@ -223,9 +223,9 @@ typedef struct ZebinSampler {
   uint64_t handle;
   // The addressing mode, as the kernel language numbers it.
   uint32_t address_mode;
-  // Not zero if coordinates are normalised.
+  // It is not zero if coordinates are normalised.
   uint32_t normalized;
-  // All ones if coordinates must be snapped.
+  // It is all ones if coordinates must be snapped.
   uint32_t snap;
 } ZebinSampler;
 
@@ -289,9 +289,9 @@ typedef struct ZebinLaunch {
 
 // The sizes of the two arrays in a `ZebinPlacement`.
 typedef struct ZebinLinkInfo {
-  // Allocations to make.
+  // The number of allocations to make.
   size_t segment_count;
-  // Names that the module uses but does not define.
+  // The number of names that the module uses but does not define.
   size_t import_count;
 } ZebinLinkInfo;
 
@@ -337,29 +337,29 @@ typedef struct ZebinSelection {
   enum ZebinVerdict opencl_verdict;
   // The part of the input that it takes: a zebin if the verdict is native.
   struct ZebinBytes bytes;
-  // The name of that archive member, or nothing. NUL-terminated.
+  // The name of that archive member, or nothing. It ends in a NUL.
   char member[32];
-  // Why. NUL-terminated, and cut if it is long.
+  // The reason for the verdict. It ends in a NUL, and is cut if it is long.
   char reason[512];
 } ZebinSelection;
 
 // A module's notes and counts. A note that is absent is -1, or empty.
 typedef struct ZebinModuleInfo {
-  // `architecture << 22 | release << 14 | revision`
+  // The exact device, as `architecture << 22 | release << 14 | revision`.
   int64_t ip_version;
-  // Note 1.
+  // Note 1 names the product family.
   int64_t product_family;
-  // Note 2.
+  // Note 2 names the gfx core.
   int64_t gfx_core;
-  // Note 3.
+  // Note 3 names the generator, and can limit the steppings.
   int64_t target_metadata;
-  // Note 4.
+  // Note 4 repeats the version of the zeinfo.
   struct ZebinText zeinfo_version;
-  // Note 5.
+  // Note 5 gives the calling convention.
   int64_t visa_abi_version;
-  // Note 7.
+  // Note 7 says how far to trust the claim that a kernel touches only its arguments.
   int64_t access_detection_version;
-  // Note 8: the layout of the implicit arguments buffer. Absent means layout 0.
+  // Note 8 gives the layout of the implicit arguments buffer. Without it, the layout is 0.
   int64_t iab_version;
   // The embedded SPIR-V, if any.
   struct ZebinBytes spirv;
@@ -371,7 +371,7 @@ typedef struct ZebinModuleInfo {
 extern "C" {
 #endif // __cplusplus
 
-// Why this thread's last failing call failed. It is never null, and lives until the next such call.
+// Returns why this thread's last failing call failed. It is never null, and lives until the next such call.
 const char *zebin_last_error(void);
 
 // Finds a kernel's index by its stored name.

@@ -9,9 +9,9 @@ use zebin::{Error, ErrorKind};
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
-    /// Success.
+    /// The call succeeded.
     Ok = 0,
-    /// A null pointer, or a request that makes no sense.
+    /// A pointer is null, or the request makes no sense.
     InvalidInput,
     /// The bytes are some other format.
     NotZebin,
@@ -23,7 +23,7 @@ pub enum Status {
     NotFound,
     /// The output needs more room; its size was written.
     BufferTooSmall,
-    /// A fault in this library.
+    /// This library has a fault.
     Internal,
 }
 
@@ -49,18 +49,39 @@ pub struct Bytes {
 
 impl From<&str> for Text {
     fn from(text: &str) -> Self {
-        Self { data: if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() }, size: text.len() }
+        Self {
+            data: if text.is_empty() {
+                c"".as_ptr()
+            } else {
+                text.as_ptr().cast()
+            },
+            size: text.len(),
+        }
     }
 }
 
 impl From<&[u8]> for Bytes {
     fn from(bytes: &[u8]) -> Self {
-        Self { data: bytes.as_ptr(), size: bytes.len() }
+        Self {
+            data: bytes.as_ptr(),
+            size: bytes.len(),
+        }
     }
 }
 
-pub struct Failure(pub Status, pub String);
+pub struct Failure {
+    status: Status,
+    message: String,
+}
+
 pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    #[cold]
+    pub fn new(status: Status, message: String) -> Self {
+        Self { status, message }
+    }
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -71,7 +92,7 @@ impl From<Error> for Failure {
             ErrorKind::NotFound => Status::NotFound,
             _ => Status::InvalidInput,
         };
-        Self(status, error.to_string())
+        Self::new(status, error.to_string())
     }
 }
 
@@ -79,31 +100,37 @@ thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
-/// Why this thread's last failing call failed. It is never null, and lives until the next such call.
+/// Returns why this thread's last failing call failed. It is never null, and lives until the next such call.
 #[unsafe(no_mangle)]
 pub extern "C" fn zebin_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR
+        .try_with(|message| message.borrow().as_ptr())
+        .unwrap_or(c"".as_ptr())
 }
 
 #[inline]
 pub fn call(body: impl FnOnce() -> Outcome) -> Status {
-    let Failure(status, message) = match catch_unwind(AssertUnwindSafe(body)) {
+    let Failure { status, message } = match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => return Status::Ok,
         Ok(Err(failure)) => failure,
-        Err(_) => Failure(Status::Internal, "a fault in zebin; please report it".into()),
+        Err(_) => Failure::new(
+            Status::Internal,
+            "a fault in zebin; please report it".into(),
+        ),
     };
-    let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(message.replace('\0', " ")).unwrap_or_default()));
+    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    let _ = LAST_ERROR.try_with(|last| last.replace(message));
     status
 }
 
 #[cold]
 fn null(name: &str) -> Failure {
-    Failure(Status::InvalidInput, format!("{name} is null"))
+    Failure::new(Status::InvalidInput, format!("{name} is null"))
 }
 
 #[cold]
 pub fn no_such(what: &str, index: usize) -> Failure {
-    Failure(Status::NotFound, format!("there is no {what} {index}"))
+    Failure::new(Status::NotFound, format!("there is no {what} {index}"))
 }
 
 pub unsafe fn reference<'a, T>(pointer: *const T, name: &str) -> Outcome<&'a T> {
@@ -130,7 +157,7 @@ pub unsafe fn string<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str>
     unsafe { reference(pointer, name) }?;
     unsafe { CStr::from_ptr(pointer) }
         .to_str()
-        .map_err(|_| Failure(Status::InvalidInput, format!("{name} is not UTF-8")))
+        .map_err(|_| Failure::new(Status::InvalidInput, format!("{name} is not UTF-8")))
 }
 
 /// The target may be uninitialised, so no reference to it is made.
@@ -143,11 +170,20 @@ pub unsafe fn write<T>(pointer: *mut T, value: T) -> Outcome {
 }
 
 /// Reports the size, and copies the bytes if they fit.
-pub unsafe fn copy_out(bytes: &[u8], buffer: *mut u8, capacity: usize, size: *mut usize) -> Outcome {
+pub unsafe fn copy_out(
+    bytes: &[u8],
+    buffer: *mut u8,
+    capacity: usize,
+    size: *mut usize,
+) -> Outcome {
     let buffer = unsafe { slice_mut(buffer, capacity, "buffer") }?;
     unsafe { write(size, bytes.len()) }?;
-    let too_small =
-        || Failure(Status::BufferTooSmall, format!("the buffer has {capacity} bytes, but needs {}", bytes.len()));
-    buffer.get_mut(..bytes.len()).ok_or_else(too_small)?.copy_from_slice(bytes);
+    let Some(room) = buffer.get_mut(..bytes.len()) else {
+        return Err(Failure::new(
+            Status::BufferTooSmall,
+            format!("the buffer has {capacity} bytes, but needs {}", bytes.len()),
+        ));
+    };
+    room.copy_from_slice(bytes);
     Ok(())
 }

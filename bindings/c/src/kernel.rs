@@ -2,8 +2,8 @@
 
 use crate::boundary::*;
 use crate::module::Module;
+use crate::result_types::Requirements;
 use std::ffi::c_char;
-use zebin::runtime::Requirements;
 
 /// One kernel.
 #[repr(C)]
@@ -56,28 +56,35 @@ pub struct Field {
 
 /// Finds a kernel's index by its stored name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn zebin_kernel_find(module: *const Module, name: *const c_char, kernel: *mut usize) -> Status {
-    call(|| unsafe { write(kernel, reference(module, "module")?.kernel_index(string(name, "name")?)?) })
+pub unsafe extern "C" fn zebin_kernel_find(
+    module: *const Module,
+    name: *const c_char,
+    kernel: *mut usize,
+) -> Status {
+    call(|| unsafe {
+        let module = reference(module, "module")?;
+        let index = module.kernel_index(string(name, "name")?)?;
+        write(kernel, index)
+    })
 }
 
 /// Describes a kernel.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn zebin_kernel_info(module: *const Module, kernel: usize, info: *mut Kernel) -> Status {
+pub unsafe extern "C" fn zebin_kernel_info(
+    module: *const Module,
+    kernel: usize,
+    info: *mut Kernel,
+) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            let (declared_count, field_count) =
-                (kernel.signature().map_or(0, <[_]>::len), kernel.info().payload_arguments.len());
-            write(
-                info,
-                Kernel {
-                    name: kernel.name().into(),
-                    code: kernel.code().into(),
-                    requirements: kernel.requirements(),
-                    declared_count,
-                    field_count,
-                },
-            )
-        })
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let found = Kernel {
+            name: kernel.name().into(),
+            code: kernel.code().into(),
+            requirements: kernel.requirements().into(),
+            declared_count: kernel.signature().unwrap_or_default().len(),
+            field_count: kernel.info().payload_arguments.len(),
+        };
+        write(info, found)
     })
 }
 
@@ -90,13 +97,19 @@ pub unsafe extern "C" fn zebin_kernel_declaration(
     declaration: *mut Declaration,
 ) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            let it =
-                kernel.signature().and_then(|all| all.get(index)).ok_or_else(|| no_such("declared argument", index))?;
-            let [name, type_name, address_qualifier, access_qualifier, type_qualifiers] =
-                [it.name, it.type_name, it.address_qualifier, it.access_qualifier, it.type_qualifiers].map(Text::from);
-            write(declaration, Declaration { name, type_name, address_qualifier, access_qualifier, type_qualifiers })
-        })
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let arguments = kernel.signature().unwrap_or_default();
+        let argument = arguments
+            .get(index)
+            .ok_or_else(|| no_such("declared argument", index))?;
+        let found = Declaration {
+            name: argument.name.into(),
+            type_name: argument.type_name.into(),
+            address_qualifier: argument.address_qualifier.into(),
+            access_qualifier: argument.access_qualifier.into(),
+            type_qualifiers: argument.type_qualifiers.into(),
+        };
+        write(declaration, found)
     })
 }
 
@@ -109,19 +122,24 @@ pub unsafe extern "C" fn zebin_kernel_field(
     field: *mut Field,
 ) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            let it = kernel.info().payload_arguments.get(index).ok_or_else(|| no_such("payload field", index))?;
-            let entry = kernel.info().binding_table_indices.iter().find(|entry| entry.arg_index == it.arg_index);
-            let found = Field {
-                arg_type: it.arg_type.name().into(),
-                addrmode: it.addrmode.map_or("", |mode| mode.name()).into(),
-                addrspace: it.addrspace.map_or("", |space| space.name()).into(),
-                offset: it.offset,
-                size: it.size,
-                arg_index: it.arg_index,
-                bti_value: entry.map_or(it.bti_value, |entry| entry.bti_value),
-            };
-            write(field, found)
-        })
+        let info = reference(module, "module")?.kernel(kernel)?.info();
+        let argument = info
+            .payload_arguments
+            .get(index)
+            .ok_or_else(|| no_such("payload field", index))?;
+        let entry = info
+            .binding_table_indices
+            .iter()
+            .find(|entry| entry.arg_index == argument.arg_index);
+        let found = Field {
+            arg_type: argument.arg_type.name().into(),
+            addrmode: argument.addrmode.map_or("", |mode| mode.name()).into(),
+            addrspace: argument.addrspace.map_or("", |space| space.name()).into(),
+            offset: argument.offset,
+            size: argument.size,
+            arg_index: argument.arg_index,
+            bti_value: entry.map_or(argument.bti_value, |entry| entry.bti_value),
+        };
+        write(field, found)
     })
 }

@@ -1,21 +1,22 @@
 //! Launch data and printf. Each call reports the size of its output, and copies it if it fits.
 
 use crate::boundary::*;
+use crate::launch_types::{Addresses, Buffer, Image, NdRange, Sampler};
 use crate::module::Module;
-use zebin::runtime::{self, Addresses, Buffer, Image, NdRange, Sampler};
+use zebin::runtime;
 
 /// Which member of a `ZebinArgument` counts.
 #[repr(C)]
 pub enum ArgumentKind {
-    /// `buffer`
+    /// The member `buffer` counts.
     Buffer = 0,
-    /// `value`
+    /// The member `value` counts.
     Value,
-    /// `local_bytes`
+    /// The member `local_bytes` counts.
     Local,
-    /// `image`
+    /// The member `image` counts.
     Image,
-    /// `sampler`
+    /// The member `sampler` counts.
     Sampler,
 }
 
@@ -52,16 +53,31 @@ pub struct Launch {
 /// The kind is a plain number on the C side, since a value outside a Rust enum is undefined behaviour.
 unsafe fn convert<'a>(argument: &Argument) -> Outcome<runtime::Argument<'a>> {
     use ArgumentKind as Kind;
-    Ok(match [Kind::Buffer, Kind::Value, Kind::Local, Kind::Image, Kind::Sampler].get(argument.kind as usize) {
-        Some(Kind::Buffer) => runtime::Argument::Buffer(argument.buffer),
-        Some(Kind::Value) => {
-            runtime::Argument::Value(unsafe { slice(argument.value.data, argument.value.size, "a value") }?)
-        }
-        Some(Kind::Local) => runtime::Argument::Local(argument.local_bytes),
-        Some(Kind::Image) => runtime::Argument::Image(argument.image),
-        Some(Kind::Sampler) => runtime::Argument::Sampler(argument.sampler),
-        None => return Err(Failure(Status::InvalidInput, format!("{} is no kind of argument", argument.kind))),
-    })
+    Ok(
+        match [
+            Kind::Buffer,
+            Kind::Value,
+            Kind::Local,
+            Kind::Image,
+            Kind::Sampler,
+        ]
+        .get(argument.kind as usize)
+        {
+            Some(Kind::Buffer) => runtime::Argument::Buffer(argument.buffer.into()),
+            Some(Kind::Value) => runtime::Argument::Value(unsafe {
+                slice(argument.value.data, argument.value.size, "a value")
+            }?),
+            Some(Kind::Local) => runtime::Argument::Local(argument.local_bytes),
+            Some(Kind::Image) => runtime::Argument::Image(argument.image.into()),
+            Some(Kind::Sampler) => runtime::Argument::Sampler(argument.sampler.into()),
+            None => {
+                return Err(Failure::new(
+                    Status::InvalidInput,
+                    format!("{} is no kind of argument", argument.kind),
+                ));
+            }
+        },
+    )
 }
 
 /// Lays out the cross-thread payload, and gives the shared local memory with that of the arguments.
@@ -78,18 +94,20 @@ pub unsafe extern "C" fn zebin_launch_payload(
     call(|| unsafe {
         let given = reference(launch, "launch")?;
         reference(slm_bytes, "slm_bytes")?;
-        let mut arguments = Vec::with_capacity(given.argument_count.min(zebin::limits::MAX_ARGUMENTS));
+        let mut arguments =
+            Vec::with_capacity(given.argument_count.min(zebin::limits::MAX_ARGUMENTS));
         for argument in slice(given.arguments, given.argument_count, "arguments")? {
             arguments.push(convert(argument)?);
         }
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            let payload = kernel.payload(&runtime::Launch {
-                range: given.range,
-                arguments: &arguments,
-                addresses: given.addresses,
-            })?;
-            copy_out(&payload.bytes, buffer, capacity, size).and_then(|()| write(slm_bytes, payload.slm_bytes))
-        })
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let launch = runtime::Launch {
+            range: given.range.into(),
+            arguments: &arguments,
+            addresses: given.addresses.into(),
+        };
+        let payload = kernel.payload(&launch)?;
+        copy_out(&payload.bytes, buffer, capacity, size)?;
+        write(slm_bytes, payload.slm_bytes)
     })
 }
 
@@ -105,9 +123,13 @@ pub unsafe extern "C" fn zebin_launch_implicit_args(
 ) -> Status {
     call(|| unsafe {
         let given = reference(launch, "launch")?;
-        let launch = runtime::Launch { range: given.range, arguments: &[], addresses: given.addresses };
-        reference(module, "module")?
-            .with_kernel(kernel, |kernel| copy_out(&kernel.implicit_args(&launch)?, buffer, capacity, size))
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let launch = runtime::Launch {
+            range: given.range.into(),
+            arguments: &[],
+            addresses: given.addresses.into(),
+        };
+        copy_out(&kernel.implicit_args(&launch)?, buffer, capacity, size)
     })
 }
 
@@ -122,9 +144,9 @@ pub unsafe extern "C" fn zebin_launch_local_ids(
     size: *mut usize,
 ) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            copy_out(&kernel.local_ids(reference(range, "range")?)?, buffer, capacity, size)
-        })
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let range = runtime::NdRange::from(*reference(range, "range")?);
+        copy_out(&kernel.local_ids(&range)?, buffer, capacity, size)
     })
 }
 
@@ -139,9 +161,9 @@ pub unsafe extern "C" fn zebin_launch_local_id_table(
     size: *mut usize,
 ) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_kernel(kernel, |kernel| {
-            copy_out(&kernel.local_id_table(reference(range, "range")?)?, buffer, capacity, size)
-        })
+        let kernel = reference(module, "module")?.kernel(kernel)?;
+        let range = runtime::NdRange::from(*reference(range, "range")?);
+        copy_out(&kernel.local_id_table(&range)?, buffer, capacity, size)
     })
 }
 
@@ -159,7 +181,12 @@ pub unsafe extern "C" fn zebin_printf_decode(
     size: *mut usize,
 ) -> Status {
     call(|| unsafe {
-        let strings = reference(module, "module")?.decoded().module().printf_strings(strings_address);
-        copy_out((strings.decode(slice(data, data_size, "data")?)? + "\0").as_bytes(), text.cast(), capacity, size)
+        let strings = reference(module, "module")?
+            .decoded()
+            .module()
+            .printf_strings(strings_address);
+        let mut decoded = strings.decode(slice(data, data_size, "data")?)?;
+        decoded.push('\0');
+        copy_out(decoded.as_bytes(), text.cast(), capacity, size)
     })
 }

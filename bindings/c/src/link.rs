@@ -2,15 +2,15 @@
 
 use crate::boundary::*;
 use crate::module::Module;
+use crate::result_types::{Global, SegmentKind};
 use std::ffi::c_char;
-use zebin::runtime::{Global, SegmentKind};
 
 /// The sizes of the two arrays in a `ZebinPlacement`.
 #[repr(C)]
 pub struct LinkInfo {
-    /// Allocations to make.
+    /// The number of allocations to make.
     pub segment_count: usize,
-    /// Names that the module uses but does not define.
+    /// The number of names that the module uses but does not define.
     pub import_count: usize,
 }
 
@@ -44,38 +44,69 @@ pub struct Placement {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zebin_link_info(module: *const Module, info: *mut LinkInfo) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_linker(|linker| {
-            write(info, LinkInfo { segment_count: linker.segments().len(), import_count: linker.imports().len() })
-        })
+        let linker = reference(module, "module")?.linker()?;
+        write(
+            info,
+            LinkInfo {
+                segment_count: linker.segments().len(),
+                import_count: linker.imports().len(),
+            },
+        )
     })
 }
 
 /// Describes one segment.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn zebin_link_segment(module: *const Module, index: usize, segment: *mut Segment) -> Status {
+pub unsafe extern "C" fn zebin_link_segment(
+    module: *const Module,
+    index: usize,
+    segment: *mut Segment,
+) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_linker(|linker| {
-            let found = linker.segments().get(index).ok_or_else(|| no_such("segment", index))?;
-            write(segment, Segment { kind: found.kind, name: found.name.into(), size: found.size })
-        })
+        let linker = reference(module, "module")?.linker()?;
+        let found = linker
+            .segments()
+            .get(index)
+            .ok_or_else(|| no_such("segment", index))?;
+        write(
+            segment,
+            Segment {
+                kind: found.kind.into(),
+                name: found.name.into(),
+                size: found.size,
+            },
+        )
     })
 }
 
 /// Names one import.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn zebin_link_import(module: *const Module, index: usize, name: *mut Text) -> Status {
+pub unsafe extern "C" fn zebin_link_import(
+    module: *const Module,
+    index: usize,
+    name: *mut Text,
+) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_linker(|linker| {
-            write(name, (*linker.imports().get(index).ok_or_else(|| no_such("import", index))?).into())
-        })
+        let linker = reference(module, "module")?.linker()?;
+        let import = linker
+            .imports()
+            .get(index)
+            .ok_or_else(|| no_such("import", index))?;
+        write(name, Text::from(*import))
     })
 }
 
 /// Finds a global variable or exported function by its host name or else its device name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn zebin_link_global(module: *const Module, name: *const c_char, global: *mut Global) -> Status {
+pub unsafe extern "C" fn zebin_link_global(
+    module: *const Module,
+    name: *const c_char,
+    global: *mut Global,
+) -> Status {
     call(|| unsafe {
-        reference(module, "module")?.with_linker(|linker| write(global, linker.global(string(name, "name")?)?))
+        let linker = reference(module, "module")?.linker()?;
+        let found = linker.global(string(name, "name")?)?;
+        write(global, found.into())
     })
 }
 
@@ -90,18 +121,20 @@ pub unsafe extern "C" fn zebin_link_load(
 ) -> Status {
     call(|| unsafe {
         let given = reference(placement, "placement")?;
-        let (segments, imports) = (
-            slice(given.segments, given.segment_count, "segments")?,
-            slice(given.imports, given.import_count, "imports")?,
-        );
-        reference(module, "module")?.with_linker(|linker| {
-            let imports = &|name: &str| imports.get(linker.imports().binary_search(&name).ok()?).copied();
-            let placement = zebin::runtime::Placement {
-                segments,
-                imports,
-                work_partition: Some(given.work_partition).filter(|&address| address != 0),
-            };
-            Ok(linker.load(segment, &placement, slice_mut(memory, size, "memory")?)?)
-        })
+        let segments = slice(given.segments, given.segment_count, "segments")?;
+        let addresses = slice(given.imports, given.import_count, "imports")?;
+        let linker = reference(module, "module")?.linker()?;
+        let imports = |name: &str| {
+            addresses
+                .get(linker.imports().binary_search(&name).ok()?)
+                .copied()
+        };
+        let work_partition = (given.work_partition != 0).then_some(given.work_partition);
+        let placement = zebin::runtime::Placement {
+            segments,
+            imports: &imports,
+            work_partition,
+        };
+        Ok(linker.load(segment, &placement, slice_mut(memory, size, "memory")?)?)
     })
 }

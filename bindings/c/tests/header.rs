@@ -7,14 +7,9 @@ fn the_header_is_not_stale() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut config = cbindgen::Config::from_file(here.join("cbindgen.toml")).unwrap();
     config.export.include.push("ArgumentKind".into());
-    // These files of the library define plain structs that cross the boundary as they are.
-    let shared = ["runtime/launch.rs", "runtime/requirements.rs", "runtime/link.rs", "check/select.rs"]
-        .map(|file| here.join("../../zebin/src").join(file));
-    let builder = shared
-        .iter()
-        .fold(cbindgen::Builder::new().with_config(config).with_src(here.join("src/lib.rs")), |builder, file| {
-            builder.with_src(file)
-        });
+    let builder = cbindgen::Builder::new()
+        .with_config(config)
+        .with_src(here.join("src/lib.rs"));
     let mut header = Vec::new();
     builder.generate().unwrap().write(&mut header);
 
@@ -22,5 +17,8 @@ fn the_header_is_not_stale() {
     if std::env::var_os("UPDATE_HEADER").is_some() {
         std::fs::write(&path, &header).unwrap();
     }
-    assert!(std::fs::read(path).unwrap() == header, "run `UPDATE_HEADER=1 cargo test -p zebin-c`");
+    assert!(
+        std::fs::read(path).unwrap() == header,
+        "run `UPDATE_HEADER=1 cargo test -p zebin-c`"
+    );
 }

@@ -1,56 +1,44 @@
-//! Modules and kernels. Their attributes have the names of the JSON.
+//! The classes `Module` and `Kernel`.
 
 use crate::errors::raise;
+use crate::json;
+use crate::shared::Shared;
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::PyBytes;
 use std::sync::Arc;
-use zebin::inspect::{CodeReport, Detail, Filter, ModuleReport};
-use zebin::scan::Stored;
-
-/// A value as the dicts and lists of its JSON, or as namespaces in place of the dicts.
-pub fn from_json<'py>(
-    py: Python<'py>,
-    value: &(impl serde::Serialize + Sync),
-    has_attributes: bool,
-) -> PyResult<Bound<'py, PyAny>> {
-    let text = py.detach(|| serde_json::to_string(value)).map_err(std::io::Error::from)?;
-    let options = PyDict::new(py);
-    if has_attributes {
-        options.set_item("object_hook", py.import("zebin")?.getattr("Record")?)?;
-    }
-    py.import("json")?.call_method("loads", (text,), Some(&options))
-}
-
-/// What the objects of one module share.
-pub struct Shared {
-    pub stored: Stored,
-    pub report: ModuleReport,
-}
-
-impl Shared {
-    /// Reads the module again for the parts that `open` leaves out.
-    fn detailed(&self, kernel: Option<&str>, detail: Detail) -> PyResult<Option<ModuleReport>> {
-        let filter = Filter { kernel: kernel.map(String::from), ..Filter::default() };
-        Ok(ModuleReport::new(&self.stored, &self.stored.parse().map_err(raise)?, &filter, detail))
-    }
-}
+use zebin::report::{CodeReport, Detail, Filter, ModuleReport};
 
 /// One zebin.
 #[pyclass(frozen, module = "zebin")]
 pub struct Module {
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
     fields: PyOnceLock<Py<PyAny>>,
 }
 
 impl Module {
     pub fn new(shared: Shared) -> Self {
-        Self { shared: shared.into(), fields: PyOnceLock::new() }
+        Self {
+            shared: shared.into(),
+            fields: PyOnceLock::new(),
+        }
+    }
+
+    fn fields_without_code(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
+        let mut report = self.shared.report.clone();
+        report.kernels.clear();
+        report.functions.clear();
+        json::to_records(py, &report).map(Bound::unbind)
     }
 
     fn code(&self, range: std::ops::Range<usize>) -> Vec<Kernel> {
-        range.map(|index| Kernel { shared: self.shared.clone(), index }).collect()
+        range
+            .map(|index| Kernel {
+                shared: self.shared.clone(),
+                index,
+            })
+            .collect()
     }
 }
 
@@ -81,46 +69,53 @@ impl Module {
     /// The decoded `.ze_info`, as `write` takes it.
     #[getter]
     fn zeinfo<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let module = self.shared.stored.parse().map_err(raise)?;
-        from_json(py, py.detach(|| module.decode()).map_err(raise)?.zeinfo(), false)
+        let module = self.shared.parse()?;
+        let decoded = py.detach(|| module.decode()).map_err(raise)?;
+        json::to_plain(py, decoded.zeinfo())
     }
 
-    /// What `zebin dump --json` gives for it.
+    /// Returns what `zebin dump --json` gives for it.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        from_json(py, &self.shared.report, false)
+        json::to_plain(py, &self.shared.report)
     }
 
     fn __getattr__(&self, py: Python<'_>, name: &str) -> PyResult<Py<PyAny>> {
-        let without_code = || {
-            let mut report = self.shared.report.clone();
-            (report.kernels, report.functions) = Default::default();
-            from_json(py, &report, true).map(Bound::unbind)
-        };
-        field(self.fields.get_or_try_init(py, without_code)?.bind(py), name)
+        let fields = self
+            .fields
+            .get_or_try_init(py, || self.fields_without_code(py))?;
+        field(fields.bind(py), name)
     }
 
-    fn __bytes__<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.shared.stored.bytes)
+    fn __bytes__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &self.shared.stored()?.bytes))
     }
 
     fn __repr__(&self) -> String {
         let report = &self.shared.report;
-        format!("<zebin.Module {} for {}, {} kernels>", report.location, report.device, report.kernels.len())
+        format!(
+            "<zebin.Module {} for {}, {} kernels>",
+            report.location,
+            report.device,
+            report.kernels.len()
+        )
     }
 }
 
 /// One kernel or exported function.
 #[pyclass(frozen, module = "zebin")]
 pub struct Kernel {
-    shared: Arc<Shared>,
-    /// Among the kernels, then the functions.
+    pub shared: Arc<Shared>,
+    /// The index counts the kernels first, and then the functions.
     index: usize,
 }
 
 impl Kernel {
-    fn report(&self) -> &CodeReport {
+    pub fn report(&self) -> &CodeReport {
         let report = &self.shared.report;
-        report.kernels.get(self.index).unwrap_or_else(|| &report.functions[self.index - report.kernels.len()])
+        report
+            .kernels
+            .get(self.index)
+            .unwrap_or_else(|| &report.functions[self.index - report.kernels.len()])
     }
 }
 
@@ -179,32 +174,45 @@ impl Kernel {
 
     #[getter]
     fn demangled_name(&self) -> String {
-        zebin::inspect::demangle(&self.report().name).into()
+        zebin::code::demangle(&self.report().name).into()
     }
 
     /// Its machine code, without padding.
     #[getter]
-    fn code<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let module = self.shared.stored.parse().map_err(raise)?;
-        let name = &self.report().name;
-        let decoded = module.decode_kernel(name).or_else(|_| module.decode()).map_err(raise)?;
-        let function = || decoded.functions().find(|function| function.name() == name).map(|function| function.code());
-        Ok(PyBytes::new(
-            py,
-            decoded.kernel(name).map(|kernel| kernel.code()).ok().or_else(function).unwrap_or_default(),
-        ))
+    fn code<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        let py = this.py();
+        let module = this.get().shared.parse()?;
+        let name = &this.get().report().name;
+        let decoded = module
+            .decode_kernel(name)
+            .or_else(|_| module.decode())
+            .map_err(raise)?;
+        let body = decoded.bodies().find(|body| body.name() == name);
+        let bytes = PyBytes::new(py, body.map_or(&[], |body| body.code()));
+        if body.is_none_or(|body| body.is_function()) {
+            return Ok(bytes.into_any());
+        }
+        let code = json::class(py, "Code")?.call1((bytes,))?;
+        code.setattr("kernel", this)?;
+        Ok(code)
     }
 
+    /// Its arguments. `open` leaves them out, so this reads the module again.
     #[getter]
     fn signature<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let report = py.detach(|| {
-            self.shared.detailed(Some(&self.report().name), Detail { arguments: true, ..Detail::default() })
-        })?;
-        from_json(py, &report.as_ref().and_then(|report| report.code().next()?.signature.as_ref()), true)
+        let stored = self.shared.stored()?;
+        let module = self.shared.parse()?;
+        let filter = Filter::for_name(&self.report().name);
+        let mut detail = Detail::default();
+        detail.arguments = true;
+        let report = py.detach(|| ModuleReport::new(stored, &module, &filter, detail));
+        let code = report.as_ref().and_then(|report| report.code().next());
+        json::to_records(py, &code.map(|code| &code.signature))
     }
 
+    /// Returns what `zebin dump --json` gives for it.
     fn to_dict<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        from_json(py, self.report(), false)
+        json::to_plain(py, self.report())
     }
 
     fn __getattr__(&self, py: Python<'_>, name: &str) -> PyResult<Py<PyAny>> {
@@ -214,9 +222,4 @@ impl Kernel {
     fn __repr__(&self) -> String {
         format!("<zebin.Kernel {}>", self.report().name)
     }
-}
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Module>()?;
-    module.add_class::<Kernel>()
 }

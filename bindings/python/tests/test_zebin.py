@@ -98,3 +98,58 @@ def test_the_manuals_examples_run():
     assert examples
     for example in examples:
         subprocess.run([sys.executable, "-c", example], cwd=ROOT, check=True)
+
+
+def test_a_module_can_be_written_back_over_its_own_file(tmp_path):
+    original = (BIN / "vector.pvc.26.27.bin").read_bytes()
+    path = tmp_path / "k.bin"
+    path.write_bytes(original)
+    (module,) = zebin.open(path)
+    with open(path, "wb") as file:
+        file.write(bytes(module))
+    assert path.read_bytes() == original
+
+
+def test_a_large_library_is_not_held_and_its_change_is_an_error(tmp_path):
+    original = (BIN / "vector.pvc.26.27.bin").read_bytes()
+    path = tmp_path / "lib.so"
+    with open(path, "wb") as file:
+        file.seek(100 << 20)
+        file.write(original * 2)
+    first, second = zebin.open(path)
+    assert bytes(first) == original
+    path.write_bytes(b"")
+    assert bytes(first) == original and second.kernels[1].slm_bytes == 256
+    with pytest.raises(OSError, match="changed"):
+        bytes(second)
+
+
+def test_a_check_is_true_only_if_it_passed_with_the_chosen_driver():
+    pointers = BIN / "pointers.dg2.26.27.bin"
+    assert zebin.check(pointers, device="a770")
+    assert not zebin.check(pointers, device="a770", driver="25.18")
+    assert not zebin.check(pointers, max_spill=0)
+    assert zebin.check(BIN / "library.bmg-g21.26.27.bin")
+    assert not zebin.check(BIN / "library.bmg-g21.26.27.bin", api="opencl")
+
+
+@pytest.mark.parametrize("name", ["pointers.dg2.26.27", "globals.bmg-g21.26.27", "vector.dg2.22.43"])
+def test_write_keeps_relocations_data_functions_and_an_absent_note(name):
+    (old,) = zebin.open(BIN / f"{name}.bin")
+    plain = {kernel.name: bytes(bytearray(kernel.code)) for kernel in old.kernels}
+    for new in (
+        zebin.write(old.device, {kernel.name: kernel.code for kernel in old.kernels}, old.zeinfo),
+        zebin.write(old.device, plain, old.zeinfo, base=old),
+    ):
+        (device,) = zebin.diff(old, new).devices
+        assert device.kernels == [] and device.unchanged == len(old.kernels + old.functions)
+        assert {change.field for change in device.changes} <= {"product_family", "gfx_core"}
+        assert zebin.open(new)[0].iab_version == old.iab_version
+
+
+def test_write_refuses_code_that_may_have_moved_away_from_its_relocations():
+    (old,) = zebin.open(BIN / "pointers.dg2.26.27.bin")
+    code = {kernel.name: kernel.code for kernel in old.kernels}
+    code["dispatch"] = bytes(16) + code["dispatch"]
+    with pytest.raises(zebin.Error, match="relocations"):
+        zebin.write("dg2", code, old.zeinfo)

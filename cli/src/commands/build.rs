@@ -1,24 +1,31 @@
-use crate::Status;
-use crate::options::{self, ToolOptions};
+//! `zebin build`
+
+use crate::options::{self, CompilerOptions, DriverOptions, Output, STANDARD_STREAM};
 use crate::terminal::{Safe, Terminal};
+use crate::{Status, interrupt, render};
 use std::ffi::OsString;
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use zebin::Result;
-use zebin::tools::{Build, Event, default_cache_dir};
+use zebin::ocloc::{Build, Event, Source};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// OpenCL C, SPIR-V or LLVM bitcode
+    /// OpenCL C, SPIR-V or LLVM bitcode, or `-` for standard input
     #[arg(required_unless_present = "ocloc_help")]
     source: Option<PathBuf>,
     /// Devices, families (xe2) or ranges (dg2:bmg); several make a fat archive
-    #[arg(short, long, value_name = "DEVICE,...", required_unless_present = "ocloc_help")]
+    #[arg(
+        short,
+        long,
+        value_name = "DEVICE,...",
+        required_unless_present = "ocloc_help"
+    )]
     device: Vec<String>,
     /// The file to write
     #[arg(short, long, value_name = "FILE", required_unless_present_any = ["ocloc_help", "dry_run"])]
-    output: Option<PathBuf>,
+    output: Option<Output>,
     /// Compiler options, which are recorded in the module
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     options: Vec<String>,
@@ -31,17 +38,16 @@ pub struct Args {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
+    /// Add debug information
+    #[arg(short = 'g')]
+    debug: bool,
+    #[command(flatten)]
+    driver: DriverOptions,
     /// How many devices compile at once [default: one per core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Neither read nor write the cache
-    #[arg(long)]
-    no_cache: bool,
-    /// The cache folder [default: zebin in the user's cache folder]
-    #[arg(long, value_name = "DIR", env = "ZEBIN_CACHE_DIR")]
-    cache_dir: Option<PathBuf>,
     #[command(flatten)]
-    tools: ToolOptions,
+    compiler: CompilerOptions,
     /// Print the commands, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -55,40 +61,76 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
-        let tools = self.tools.tools()?;
+        interrupt::clean_up_on_signal()?;
         let Some(source) = self.source.as_ref().filter(|_| !self.ocloc_help) else {
-            terminal.write_all(tools.ocloc_help()?.as_bytes())?;
+            terminal.write_all(self.compiler.compiler().tools.ocloc_help()?.as_bytes())?;
             return Ok(Status::Success);
         };
-        let build = Build {
-            source: source.clone(),
-            devices: self.device.clone(),
-            options: self.options.join(" "),
-            internal_options: self.internal_options.join(" "),
-            include_dirs: self.include.clone(),
-            defines: self.define.clone(),
-            ocloc_arguments: self.ocloc_arguments.clone(),
-            jobs: self.jobs.map(usize::from),
-            cache_dir: self.cache_dir.clone().or_else(default_cache_dir).filter(|_| !self.no_cache),
-            tools,
-        };
+        let build = self.build(source)?;
         let Some(output) = self.output.as_ref().filter(|_| !self.dry_run) else {
-            build.commands()?.iter().try_for_each(|command| writeln!(terminal, "{}", Safe(command)))?;
+            for command in build.commands()? {
+                writeln!(terminal, "{}", Safe(&command))?;
+            }
             return Ok(Status::Success);
         };
-        options::protect(output, [source.as_path()])?;
-        let bytes = build.run(&mut |event| match event {
-            Event::Progress { done, cached, total } => {
-                terminal.show_progress(format_args!("building: {done} of {total} ({cached} cached)"))
+        build.refuse_as_output(output.path())?;
+        let built = build.run(&mut |event| show(event, terminal))?;
+        output.write(&built.bytes, terminal)?;
+        for line in render::coverage::losses(&built.losses) {
+            terminal.remark(format_args!("note: {line}"));
+        }
+        Ok(Status::Success)
+    }
+
+    fn build(&self, path: &Path) -> Result<Build> {
+        // A pipe can be read only once, but the source is needed for the check of the output too.
+        let source = if path == STANDARD_STREAM {
+            Source::Memory {
+                name: "<stdin>".into(),
+                bytes: options::read_standard_input()?,
             }
-            Event::Message { text, devices } => {
-                text.lines().for_each(|line| terminal.remark(Safe(line)));
-                if !devices.is_empty() {
-                    terminal.remark(format_args!("  (for {})", Safe(&devices.join(", "))));
-                }
+        } else if path.is_file() {
+            Source::File(path.into())
+        } else {
+            Source::Memory {
+                name: path.into(),
+                bytes: std::fs::read(path).map_err(zebin::Error::io(path))?,
             }
-            _ => {}
-        })?;
-        options::write_output(output, &bytes, terminal).map(|()| Status::Success)
+        };
+        let mut build = Build::new(source);
+        build.devices = self.device.clone();
+        build.driver = self.driver.driver();
+        build.options = self.options.join(" ");
+        build.internal_options = self.internal_options.join(" ");
+        build.include_dirs = self.include.clone();
+        build.defines = self.define.clone();
+        build.debug = self.debug;
+        build.ocloc_arguments = self.ocloc_arguments.clone();
+        build.jobs = self.jobs.map(usize::from);
+        build.compiler = self.compiler.compiler();
+        Ok(build)
+    }
+}
+
+fn show(event: Event<'_>, terminal: &mut Terminal) {
+    match event {
+        Event::Progress {
+            done,
+            cached,
+            total,
+        } => {
+            terminal.show_progress(format_args!(
+                "building: {done} of {total} ({cached} cached)"
+            ));
+        }
+        Event::Message { text, devices } => {
+            for line in text.lines() {
+                terminal.remark(Safe(line));
+            }
+            if !devices.is_empty() {
+                terminal.remark(format_args!("  (for {})", Safe(&devices.join(", "))));
+            }
+        }
+        _ => {}
     }
 }

@@ -1,3 +1,5 @@
+//! `zebin completions`
+
 use crate::terminal::Terminal;
 use crate::{Cli, Status};
 use clap::CommandFactory;

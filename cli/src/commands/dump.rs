@@ -1,14 +1,26 @@
+//! `zebin dump`
+
 use crate::Status;
 use crate::options::{Files, Select};
-use crate::render::{self, count, put};
-use crate::terminal::{Look, Safe, Terminal};
+use crate::render::{self, count};
+use crate::terminal::{Look, Terminal};
 use std::io::Write;
-use zebin::Result;
-use zebin::inspect::{CodeReport, Detail, Digests, Filter, ModuleReport, Problem, Summary};
-use zebin::scan::{self, Input, Program};
+use zebin::report::{Detail, Dump, ModuleReport, Overview, Ranking, Step};
+use zebin::scan::Input;
+use zebin::{Error, ErrorKind, Module, Result};
 
 /// A container with more modules than this opens with a summary.
 const MODULES_SHOWN_IN_FULL: usize = 8;
+
+const DETAIL_FLAGS: [&str; 7] = [
+    "args",
+    "sections",
+    "symbols",
+    "relocations",
+    "notes",
+    "zeinfo",
+    "all",
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +50,7 @@ pub struct Args {
     #[arg(short, long)]
     all: bool,
     /// The bytes of one section
-    #[arg(long, value_name = "SECTION", conflicts_with = "json")]
+    #[arg(long, value_name = "SECTION", conflicts_with_all = DETAIL_FLAGS, conflicts_with_all = ["json", "kernels", "sort", "top"])]
     hex: Option<String>,
     /// Every module of a library, instead of a summary
     #[arg(long)]
@@ -69,197 +81,192 @@ enum Column {
 }
 
 impl Column {
-    fn compare(self, first: &CodeReport, second: &CodeReport) -> std::cmp::Ordering {
-        let value = |code: &CodeReport| {
-            let needs = &code.requirements;
-            match self {
-                Self::Spill => needs.spill_bytes.into(),
-                Self::Private => needs.private_bytes.into(),
-                Self::Slm => needs.slm_bytes.into(),
-                Self::Grf => needs.grf.into(),
-                Self::Simd => needs.simd.into(),
-                Self::Code | Self::Name => code.code_bytes,
-            }
-        };
-        if matches!(self, Self::Name) { first.name.cmp(&second.name) } else { value(second).cmp(&value(first)) }
+    fn ranking(self) -> Ranking {
+        match self {
+            Self::Spill => Ranking::Spill,
+            Self::Private => Ranking::Private,
+            Self::Slm => Ranking::Slm,
+            Self::Code => Ranking::Code,
+            Self::Grf => Ranking::Grf,
+            Self::Simd => Ranking::Simd,
+            Self::Name => Ranking::Name,
+        }
     }
 }
-
-/// The wanted modules of a program, each as `map` renders it, and with what in it could not be read.
-type Mapped<R> = Vec<Result<(R, Option<String>), Problem>>;
 
 impl Args {
-    fn detail(&self) -> Detail {
-        let [arguments, sections, symbols, relocations, notes, zeinfo] =
-            [self.args, self.sections, self.symbols, self.relocations, self.notes, self.zeinfo]
-                .map(|flag| flag || self.all);
-        Detail { sections, symbols, relocations, notes, zeinfo, arguments }
-    }
-
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
         terminal.stops_on_closed_pipe = true;
-        let (filter, inputs, look) = (self.select.filter()?, self.files.open(terminal), terminal.look);
-        let mut dump = Dump { inputs: &inputs, filter: &filter, detail: self.detail(), terminal, modules: 0 };
-        if self.json {
-            dump.json()?;
-        } else if let Some(section) = &self.hex {
-            dump.stream(|module, report| hex(module, &report, section, look))?;
-        } else if self.modules || dump.detail != Detail::default() {
-            let is_one_text = dump.detail == Detail { zeinfo: true, ..Detail::default() };
-            dump.stream(|_, report| Some(if is_one_text { zeinfo_only(&report) } else { whole(&report, look) }))?;
-        } else {
-            self.overview(&mut dump)?;
+        let mut dump = Dump::default();
+        dump.detail = self.detail();
+        let shows_modules = self.modules || dump.detail != Detail::default();
+        if shows_modules && self.wants_kernel_table() && !self.json {
+            let message = "--kernels, --sort and --top make one table of all kernels, so they cannot be used with --modules or with the parts of each module";
+            return Err(Error::new(ErrorKind::InvalidInput, message.into()));
         }
-        match (dump.modules, &self.hex) {
-            (0, Some(section)) if terminal.status() == Status::Success => {
-                Err(self.select.no_match(&format!("section {section:?}")))
-            }
-            (0, None) if terminal.status() == Status::Success => Err(self.select.no_match("module")),
-            _ => Ok(Status::Success),
-        }
-    }
+        let inputs = self.files.open();
+        dump.filter = self.select.filter(&inputs)?;
+        let look = terminal.look;
 
-    /// What to show depends on how much there is, so this reads everything first.
-    fn overview(&self, dump: &mut Dump<'_>) -> Result<()> {
-        let (mut modules, mut summary, mut text) = (Vec::new(), Summary::default(), String::new());
-        let (has_container, filter) = (dump.inputs.iter().any(Input::is_container), dump.filter);
-        dump.each(
-            |program, stored, _, report| Some((report, has_container.then(|| Digests::new(program, stored, filter)))),
-            |_, (report, digests)| {
-                digests.into_iter().for_each(|digests| summary.add(&report, digests));
-                modules.push(report);
-                Ok(())
-            },
-        )?;
-        let (look, is_large) = (dump.terminal.look, has_container && modules.len() > MODULES_SHOWN_IN_FULL);
-        if is_large {
-            let name = if let [input] = dump.inputs {
-                Safe(&input.name().to_string_lossy()).to_string()
-            } else {
-                count(dump.inputs.len() as u64, "file")
+        if let Some(name) = &self.hex {
+            let hex = |module: &Module<'_>, report: &ModuleReport| {
+                Some(render::hex::section(
+                    &report.location,
+                    module.find_section(name)?,
+                    look,
+                ))
             };
-            render::summary::devices(&name, &summary, look, &mut text);
-            put!(text);
+            let count = print_each(&dump, &inputs, hex, terminal)?;
+            return self
+                .select
+                .conclude(count, &format!("section {name:?}"), terminal);
         }
-        if self.kernels || self.sort.is_some() || self.top.is_some() || is_large && dump.filter.kernel.is_some() {
-            self.kernel_table(&modules, look, &mut text);
-        } else if is_large {
-            text.pop();
-            render::summary::worst_spills(&modules, look, &mut text);
+        let count = if self.json {
+            print_json(&dump, &inputs, terminal)?
+        } else if self.wants_only_zeinfo() {
+            print_each(
+                &dump,
+                &inputs,
+                |_, report| Some(render::module::zeinfo_alone(report)),
+                terminal,
+            )?
+        } else if shows_modules {
+            print_each(
+                &dump,
+                &inputs,
+                |_, report| Some(render::module::whole(report, look)),
+                terminal,
+            )?
         } else {
-            text = modules.iter().map(|module| whole(module, look)).collect::<Vec<_>>().join("\n");
-        }
-        Ok(dump.terminal.write_all(text.as_bytes())?)
-    }
-
-    fn kernel_table(&self, modules: &[ModuleReport], look: Look, text: &mut String) {
-        let mut rows: Vec<_> = modules
-            .iter()
-            .flat_map(|module| module.code().map(move |code| (Some(module).filter(|_| modules.len() > 1), code)))
-            .collect();
-        if let Some(column) = self.sort.or(self.top.map(|_| Column::Spill)) {
-            rows.sort_by(|first, second| column.compare(first.1, second.1));
-        }
-        if !modules.is_empty() {
-            render::module::code_table("NAME", rows.into_iter().take(self.top.unwrap_or(usize::MAX)), look, text);
-            render::module::units(look, text);
-        }
-    }
-}
-
-fn whole(report: &ModuleReport, look: Look) -> String {
-    let mut text = String::new();
-    render::module::title(report, look, &mut text);
-    render::module::header(report, look, &mut text);
-    render::module::code(report, look, &mut text);
-    render::details::all(report, look, &mut text);
-    text
-}
-
-/// Alone, the zeinfo is printed as YAML that other programs can read.
-fn zeinfo_only(report: &ModuleReport) -> String {
-    let mut text = String::new();
-    if report.location.offsets != [0] {
-        put!(text, "# {}", Safe(&report.location.with_member()));
-    }
-    render::details::verbatim(report.zeinfo.as_deref().unwrap_or_default(), &mut text);
-    text
-}
-
-fn hex(module: &zebin::Module<'_>, report: &ModuleReport, name: &str, look: Look) -> Option<String> {
-    let named = |name: &str| module.sections().iter().find(|section| section.name == name);
-    let section = named(name)
-        .or_else(|| named(&format!(".{name}")))
-        .or_else(|| module.sections().get(name.parse::<usize>().ok()?))?;
-    let (mut text, bold) = (String::new(), look.bold());
-    let contents = if section.zero_fill == 0 { "byte" } else { "zero-filled byte" };
-    put!(
-        text,
-        "{bold}{}: {}{bold:#}, {}",
-        Safe(&report.location.with_member()),
-        Safe(&section.name),
-        count(section.size(), contents)
-    );
-    render::hex::view(&section.data, look, &mut text);
-    Some(text)
-}
-
-struct Dump<'d> {
-    inputs: &'d [Input],
-    filter: &'d Filter,
-    detail: Detail,
-    terminal: &'d mut Terminal,
-    /// How many have been consumed.
-    modules: usize,
-}
-
-impl Dump<'_> {
-    /// Maps each report on all cores and consumes the results in order. Returns what could not be read.
-    fn each<R: Send>(
-        &mut self,
-        map: impl Fn(&Program, &scan::Stored, &zebin::Module<'_>, ModuleReport) -> Option<R> + Sync,
-        mut consume: impl FnMut(&mut Self, R) -> Result<()>,
-    ) -> Result<Vec<String>> {
-        let (filter, detail, mut errors) = (self.filter, self.detail, Vec::new());
-        let map = |program: &Program| -> Mapped<R> {
-            filter.each_module(program, |stored, module| {
-                let Some(report) = ModuleReport::new(stored, module, filter, detail) else { return Ok(None) };
-                let error = report.error.as_ref().map(|error| format!("{}: {error}", stored.location.with_member()));
-                Ok(map(program, stored, module, report).map(|result| (result, error)))
-            })
+            // What to show depends on how much there is, so everything is read first.
+            let overview = dump.overview(&inputs, |step| {
+                terminal.follow(step);
+                Ok(())
+            })?;
+            terminal.write_all(
+                self.overview_text(&overview, &dump, &inputs, look)
+                    .as_bytes(),
+            )?;
+            overview.modules.len()
         };
-        let refusals = scan::for_each(self.inputs, map, |results, progress| {
-            self.terminal.scanned(progress);
-            for result in results {
-                let error = match result {
-                    Ok((result, error)) => consume(self, result).map(|()| self.modules += 1).map(|()| error)?,
-                    Err(problem) => Some(problem.to_string()),
-                };
-                errors.extend(error.inspect(|error| self.terminal.error(error)));
+        self.select.conclude(count, "module", terminal)
+    }
+
+    fn detail(&self) -> Detail {
+        let mut detail = Detail::default();
+        detail.arguments = self.all || self.args;
+        detail.sections = self.all || self.sections;
+        detail.symbols = self.all || self.symbols;
+        detail.relocations = self.all || self.relocations;
+        detail.notes = self.all || self.notes;
+        detail.zeinfo = self.all || self.zeinfo;
+        detail
+    }
+
+    fn wants_only_zeinfo(&self) -> bool {
+        let mut only_zeinfo = Detail::default();
+        only_zeinfo.zeinfo = true;
+        self.detail() == only_zeinfo
+    }
+
+    fn wants_kernel_table(&self) -> bool {
+        self.kernels || self.sort.is_some() || self.top.is_some()
+    }
+
+    fn overview_text(
+        &self,
+        overview: &Overview,
+        dump: &Dump,
+        inputs: &[Input],
+        look: Look,
+    ) -> String {
+        let modules = &overview.modules;
+        let summary = overview
+            .summary
+            .as_ref()
+            .filter(|_| modules.len() > MODULES_SHOWN_IN_FULL);
+        let mut parts = Vec::new();
+        if let Some(summary) = summary {
+            parts.push(render::summary::devices(&name_of(inputs), summary, look));
+        }
+        let lists_selection = summary.is_some() && dump.filter.selects_kernels();
+        if (self.wants_kernel_table() || lists_selection) && !modules.is_empty() {
+            let column = self.sort.or(self.top.map(|_| Column::Spill));
+            let mut rows = overview.rows(column.map(Column::ranking));
+            rows.truncate(self.top.unwrap_or(usize::MAX));
+            parts.push(render::kernels::across_modules(
+                "NAME",
+                &rows,
+                modules.len(),
+                look,
+            ));
+        } else if summary.is_some() {
+            parts.push(render::summary::worst_spills(overview, look));
+        } else {
+            parts.extend(
+                modules
+                    .iter()
+                    .map(|module| render::module::whole(module, look)),
+            );
+        }
+        parts.join("\n")
+    }
+}
+
+fn name_of(inputs: &[Input]) -> String {
+    match inputs {
+        [input] => input.name().to_string_lossy().into(),
+        _ => count(inputs.len() as u64, "file"),
+    }
+}
+
+/// Prints the text of each module as it arrives, and returns their number.
+fn print_each(
+    dump: &Dump,
+    inputs: &[Input],
+    render: impl Fn(&Module<'_>, &ModuleReport) -> Option<String> + Sync,
+    terminal: &mut Terminal,
+) -> Result<usize> {
+    let mut count = 0;
+    dump.run(
+        inputs,
+        |_, module, report| render(module, &report),
+        |step| {
+            if let Some(text) = terminal.follow(step) {
+                let separator = if count == 0 { "" } else { "\n" };
+                write!(terminal, "{separator}{text}")?;
+                count += 1;
             }
             Ok(())
-        })?;
-        errors.extend(refusals.iter().inspect(|refusal| self.terminal.error(refusal)).map(ToString::to_string));
-        Ok(errors)
-    }
+        },
+    )?;
+    Ok(count)
+}
 
-    fn stream(&mut self, render: impl Fn(&zebin::Module<'_>, ModuleReport) -> Option<String> + Sync) -> Result<()> {
-        let print = |dump: &mut Self, text: String| {
-            Ok(write!(dump.terminal, "{}{text}", if dump.modules == 0 { "" } else { "\n" })?)
-        };
-        self.each(|_, _, module, report| render(module, report), print).map(drop)
-    }
-
-    /// A module to a line.
-    fn json(&mut self) -> Result<()> {
-        write!(self.terminal, "{{\"modules\": [")?;
-        let errors = self.each(
-            |_, _, _, report| Some(serde_json::to_vec(&report)),
-            |dump, json| {
-                dump.terminal.write_all(if dump.modules == 0 { b"\n" } else { b",\n" })?;
-                Ok(dump.terminal.write_all(&json.map_err(std::io::Error::from)?)?)
-            },
-        )?;
-        Ok(writeln!(self.terminal, "\n], \"errors\": {}}}", serde_json::Value::from(errors))?)
-    }
+/// Prints each module on a line of its own as it arrives, and returns their number.
+fn print_json(dump: &Dump, inputs: &[Input], terminal: &mut Terminal) -> Result<usize> {
+    let mut count = 0;
+    let mut errors = Vec::new();
+    write!(terminal, "{{\"modules\": [")?;
+    dump.run(
+        inputs,
+        |_, _, report| Some(serde_json::to_vec(&report)),
+        |step| {
+            if let Step::Failed(error) = &step {
+                errors.push(error.to_string());
+            }
+            if let Some(json) = terminal.follow(step) {
+                terminal.write_all(if count == 0 { b"\n" } else { b",\n" })?;
+                terminal.write_all(&json.map_err(std::io::Error::from)?)?;
+                count += 1;
+            }
+            Ok(())
+        },
+    )?;
+    writeln!(
+        terminal,
+        "\n], \"errors\": {}}}",
+        serde_json::Value::from(errors)
+    )?;
+    Ok(count)
 }

@@ -1,10 +1,11 @@
-use crate::Status;
-use crate::options::{Files, Select};
+//! `zebin extract`
+
+use crate::options::{Files, OutputFolder, Select};
 use crate::terminal::{Safe, Terminal};
+use crate::{Status, interrupt};
 use std::io::Write;
-use std::path::PathBuf;
-use zebin::inspect::{Extract, Part};
-use zebin::{Result, scan};
+use zebin::Result;
+use zebin::report::{Extract, Portion};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,7 +13,7 @@ pub struct Args {
     files: Files,
     /// The folder to write to; other files in it are left alone
     #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    output: OutputFolder,
     #[command(flatten)]
     select: Select,
     /// Each kernel's and function's raw code, instead of the modules
@@ -28,33 +29,38 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
-        let parts = [
-            (self.code, Part::Code, "kernel"),
-            (self.spirv, Part::SpirV, "SPIR-V"),
-            (self.zeinfo, Part::ZeInfo, "zeinfo"),
-        ];
-        let (_, part, noun) = parts.into_iter().find(|part| part.0).unwrap_or((true, Part::Module, "module"));
-        let (filter, inputs) = (self.select.filter()?, self.files.open(terminal));
-        let (mut extract, mut written) = (Extract::new(&self.output), 0);
-        let refusals = scan::for_each(
-            &inputs,
-            |program| part.pieces(program, &filter),
-            |modules, progress| {
-                terminal.scanned(progress);
-                for pieces in modules {
-                    for piece in pieces.inspect_err(|problem| terminal.error(problem)).unwrap_or_default() {
-                        writeln!(terminal, "{}", Safe(&extract.write(&piece)?.to_string_lossy()))?;
-                        written += 1;
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        refusals.iter().for_each(|refusal| terminal.error(refusal));
-        if written == 0 && terminal.status() == Status::Success {
-            Err(self.select.no_match(noun))
+        interrupt::clean_up_on_signal()?;
+        let folder = self.output.path()?;
+        let inputs = self.files.open();
+        let mut extract = Extract::default();
+        extract.filter = self.select.filter(&inputs)?;
+        extract.portion = self.portion();
+        let mut count = 0;
+        extract.run(&inputs, folder, |step| {
+            if let Some(path) = terminal.follow(step) {
+                count += 1;
+                writeln!(terminal, "{}", Safe(&path.to_string_lossy()))?;
+            }
+            Ok(())
+        })?;
+        let noun = match extract.portion {
+            Portion::Code => "kernel",
+            Portion::SpirV => "SPIR-V",
+            Portion::ZeInfo => "zeinfo",
+            _ => "module",
+        };
+        self.select.conclude(count, noun, terminal)
+    }
+
+    fn portion(&self) -> Portion {
+        if self.code {
+            Portion::Code
+        } else if self.spirv {
+            Portion::SpirV
+        } else if self.zeinfo {
+            Portion::ZeInfo
         } else {
-            Ok(Status::Success)
+            Portion::Module
         }
     }
 }

@@ -1,7 +1,11 @@
+//! `zebin merge`
+
+use crate::options::{self, DriverOptions, Output};
 use crate::terminal::Terminal;
-use crate::{Status, options};
+use crate::{Status, interrupt, render};
 use std::path::PathBuf;
 use zebin::Result;
+use zebin::edit::{Merge, MergeInput};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,23 +14,34 @@ pub struct Args {
     files: Vec<PathBuf>,
     /// The fat archive to write
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Output,
+    #[command(flatten)]
+    driver: DriverOptions,
 }
 
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
-        let inputs = self.files.iter().map(|file| options::open(file)).collect::<Result<Vec<_>>>()?;
-        options::protect(&self.output, inputs.iter().flat_map(|input| input.files()))?;
-        let inputs = inputs
-            .iter()
-            .map(|input| Ok((input.name().to_string_lossy(), input.single()?)))
-            .collect::<Result<Vec<_>>>()?;
-        let merged = zebin::edit::merge(&inputs.iter().map(|(name, bytes)| (&**name, &**bytes)).collect::<Vec<_>>())?;
-        if inputs.iter().any(|(_, bytes)| zebin::edit::lost_recompilation(bytes, &merged).next().is_some()) {
-            terminal.remark(
-                "note: recompilation is lost: the driver uses no member's SPIR-V for a device that has no member",
-            );
+        interrupt::clean_up_on_signal()?;
+        let mut labels = Vec::new();
+        let mut contents = Vec::new();
+        for file in &self.files {
+            let input = options::open(file)?;
+            self.output.refuse_inputs(input.files())?;
+            labels.push(file.to_string_lossy());
+            contents.push(input.single()?);
         }
-        options::write_output(&self.output, &merged, terminal).map(|()| Status::Success)
+        let inputs: Vec<_> = labels
+            .iter()
+            .zip(&contents)
+            .map(|(label, bytes)| MergeInput { label, bytes })
+            .collect();
+        let mut merge = Merge::default();
+        merge.driver = self.driver.driver();
+        let merged = merge.apply(&inputs)?;
+        self.output.write(&merged.bytes, terminal)?;
+        for line in render::coverage::losses(&merged.losses) {
+            terminal.remark(format_args!("note: {line}"));
+        }
+        Ok(Status::Success)
     }
 }

@@ -1,27 +1,4 @@
-//! One file for each subcommand.
-
-use crate::Status;
-use crate::terminal::Terminal;
-
-macro_rules! commands {
-    ($($(#[$help:meta])* $variant:ident $module:ident,)*) => {
-        #[derive(clap::Subcommand)]
-        // Only the arguments of the command in use are built.
-        #[command(defer = true)]
-        pub enum Command {
-            $($(#[$help])* $variant($module::Args),)*
-        }
-
-        impl Command {
-            pub fn run(&self, terminal: &mut Terminal) -> zebin::Result<Status> {
-                let status = match self {
-                    $(Self::$variant(args) => args.run(terminal)?,)*
-                };
-                Ok(status.max(terminal.status()))
-            }
-        }
-    };
-}
+//! There is one file for each subcommand.
 
 mod build;
 mod check;
@@ -37,31 +14,57 @@ mod pack;
 mod strip;
 mod unpack;
 
-commands! {
+use crate::Status;
+use crate::terminal::Terminal;
+
+#[derive(clap::Subcommand)]
+// Only the arguments of the command in use are built.
+#[command(defer = true)]
+pub enum Command {
     /// Show the devices, kernels and tables of any file that holds zebins
-    Dump dump,
+    Dump(dump::Args),
     /// Tell whether Intel's driver would load a file, without a GPU
-    Check check,
+    Check(check::Args),
     /// Compare two files per device and kernel
-    Diff diff,
+    Diff(diff::Args),
     /// Disassemble kernels and functions with iga64
-    Disasm disasm,
+    Disasm(disasm::Args),
     /// Write modules, or one part of each, into a folder
-    Extract extract,
+    Extract(extract::Args),
     /// Compile OpenCL C, SPIR-V or LLVM bitcode with ocloc
-    Build build,
+    Build(build::Args),
     /// Turn a zebin or fat archive into a folder of editable files
-    Unpack unpack,
+    Unpack(unpack::Args),
     /// Turn such a folder, or a hand-written one, into a zebin
-    Pack pack,
+    Pack(pack::Args),
     /// Join zebins and fat archives into one archive
-    Merge merge,
+    Merge(merge::Args),
     /// Drop debug data, SPIR-V or devices
-    Strip strip,
+    Strip(strip::Args),
     /// Look up a GPU's target name, and the builds that run on it
-    Devices devices,
+    Devices(devices::Args),
     /// Print a shell's completion script
-    Completions completions,
+    Completions(completions::Args),
     /// Print the manual page
-    Man man,
+    Man(man::Args),
+}
+
+impl Command {
+    pub fn run(&self, terminal: &mut Terminal) -> zebin::Result<Status> {
+        match self {
+            Self::Dump(args) => args.run(terminal),
+            Self::Check(args) => args.run(terminal),
+            Self::Diff(args) => args.run(terminal),
+            Self::Disasm(args) => args.run(terminal),
+            Self::Extract(args) => args.run(terminal),
+            Self::Build(args) => args.run(terminal),
+            Self::Unpack(args) => args.run(terminal),
+            Self::Pack(args) => args.run(terminal),
+            Self::Merge(args) => args.run(terminal),
+            Self::Strip(args) => args.run(terminal),
+            Self::Devices(args) => args.run(terminal),
+            Self::Completions(args) => args.run(terminal),
+            Self::Man(args) => args.run(terminal),
+        }
+    }
 }

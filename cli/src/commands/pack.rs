@@ -1,6 +1,10 @@
+//! `zebin pack`
+
+use crate::options::Output;
 use crate::terminal::Terminal;
-use crate::{Status, options};
+use crate::{Status, interrupt, render};
 use std::path::PathBuf;
+use zebin::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -9,14 +13,22 @@ pub struct Args {
     folder: PathBuf,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Output,
 }
 
 impl Args {
-    pub fn run(&self, terminal: &mut Terminal) -> zebin::Result<Status> {
+    pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
+        interrupt::clean_up_on_signal()?;
         let packed = zebin::folder::pack(&self.folder)?;
-        options::protect(&self.output, packed.inputs.iter().map(PathBuf::as_path))?;
-        packed.warnings.iter().for_each(|warning| terminal.warning(warning));
-        options::write_output(&self.output, &packed.bytes, terminal).map(|()| Status::Success)
+        self.output
+            .refuse_inputs(packed.inputs.iter().map(PathBuf::as_path))?;
+        for warning in &packed.warnings {
+            terminal.warning(warning);
+        }
+        for line in render::coverage::losses(&packed.losses) {
+            terminal.warning(line);
+        }
+        self.output.write(&packed.bytes, terminal)?;
+        Ok(Status::Success)
     }
 }

@@ -1,65 +1,65 @@
-use crate::render::size;
-use crate::terminal::{Safe, Terminal};
-use crate::{Status, options};
-use std::io::Write;
+//! `zebin strip`
+
+use crate::options::{self, DriverOptions, Output};
+use crate::render::{self, grouped, size};
+use crate::terminal::Terminal;
+use crate::{Status, interrupt};
 use std::path::PathBuf;
 use zebin::edit::Strip;
-use zebin::scan::grouped;
+use zebin::{Device, Result};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("driver_options").args(["api", "driver"]).multiple(true).requires("keep_device"))]
 pub struct Args {
     /// A zebin, a fat archive, or the location of one (FILE@OFFSET)
     file: PathBuf,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Output,
     /// Drop DWARF and the sections for tools [the default]
     #[arg(long)]
     debug: bool,
     /// Drop the SPIR-V, and with it recompilation on other devices
     #[arg(long)]
     ir: bool,
-    /// Keep only the members that these devices would load
+    /// Keep only the members that some driver uses on these devices
     #[arg(long, value_name = "DEVICE", value_delimiter = ',')]
     keep_device: Vec<String>,
+    #[command(flatten)]
+    driver: DriverOptions,
 }
 
 impl Args {
-    pub fn run(&self, terminal: &mut Terminal) -> zebin::Result<Status> {
-        let debug = self.debug || !self.ir && self.keep_device.is_empty();
-        let strip = Strip { debug, ir: self.ir, keep_devices: zebin::Device::find_all(&self.keep_device)? };
-        let input = options::open(&self.file)?;
-        options::protect(&self.output, input.files())?;
-        let before = input.single()?;
-        let stripped = strip.apply(&before).map_err(|error| error.at(self.file.display()))?;
-        options::write_output(&self.output, &stripped.bytes, terminal)?;
+    pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
+        interrupt::clean_up_on_signal()?;
+        let mut strip = Strip::default();
+        strip.debug = self.debug || !self.ir && self.keep_device.is_empty();
+        strip.ir = self.ir;
+        strip.keep_devices = Device::find_all(&self.keep_device)?;
+        strip.driver = self.driver.driver();
 
-        let (before, after) = (before.len() as u64, stripped.bytes.len() as u64);
-        let name = self.output.to_string_lossy();
-        let mut report = format!(
-            "{}: saved {} bytes ({} -> {})",
-            Safe(&name),
-            grouped(before.saturating_sub(after)),
-            size(before),
-            size(after)
-        );
-        let mut families: Vec<_> =
-            stripped.lost_recompilation.iter().map(|device| device.family.abbreviation).collect();
-        families.dedup();
-        match families.len() {
-            0 => {}
-            1..=6 => {
-                report += &format!(
-                    "\nrecompilation is lost: devices of {} without native code in the file now reject it",
-                    families.join(", ")
-                )
-            }
-            _ => report += "\nrecompilation is lost: devices without native code in the file now reject it",
-        }
-        if self.output.as_os_str() == "-" {
-            terminal.remark(report)
-        } else {
-            writeln!(terminal, "{report}")?
+        let input = options::open(&self.file)?;
+        self.output.refuse_inputs(input.files())?;
+        let original = input.single()?;
+        let stripped = strip
+            .apply(&original)
+            .map_err(|error| error.in_file(self.file.display()))?;
+        self.output.write(&stripped.bytes, terminal)?;
+
+        let before = original.len() as u64;
+        let after = stripped.bytes.len() as u64;
+        let saved = grouped(before.saturating_sub(after));
+        self.output.report(
+            format_args!(
+                "{}: saved {saved} bytes ({} -> {})",
+                self.output.name(),
+                size(before),
+                size(after)
+            ),
+            terminal,
+        )?;
+        for line in render::coverage::losses(&stripped.losses) {
+            self.output.report(line, terminal)?;
         }
         Ok(Status::Success)
     }

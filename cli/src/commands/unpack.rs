@@ -1,6 +1,10 @@
+//! `zebin unpack`
+
+use crate::options::{self, OutputFolder};
 use crate::terminal::Terminal;
-use crate::{Status, options};
+use crate::{Status, interrupt};
 use std::path::PathBuf;
+use zebin::Result;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -8,13 +12,16 @@ pub struct Args {
     file: PathBuf,
     /// A new or empty folder
     #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
+    output: OutputFolder,
 }
 
 impl Args {
-    pub fn run(&self, _: &mut Terminal) -> zebin::Result<Status> {
+    pub fn run(&self, _: &mut Terminal) -> Result<Status> {
+        interrupt::clean_up_on_signal()?;
+        let folder = self.output.path()?;
         let bytes = options::open(&self.file)?.single()?;
-        zebin::folder::unpack(&bytes, &self.output).map_err(|error| error.at(self.file.display()))?;
+        zebin::folder::unpack(&bytes, folder)
+            .map_err(|error| error.in_file(self.file.display()))?;
         Ok(Status::Success)
     }
 }

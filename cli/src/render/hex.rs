@@ -1,62 +1,142 @@
-//! A hex view with a colour for each class of byte, and repeated rows folded away.
+//! A hex view with a colour for each class of byte, and with repeated rows folded away.
 
-use super::put;
-use crate::terminal::Look;
+use super::{count, put};
+use crate::terminal::{Look, Safe};
 use anstyle::AnsiColor;
+use zebin::Section;
+use zebin::scan::Location;
 
-const ROW: usize = 16;
+const ROW_BYTES: usize = 16;
+const OFFSET_DIGITS: usize = 8;
 
-/// The class of a byte: an index into the colours, and its character.
-fn classify(byte: u8) -> (usize, char) {
-    match byte {
-        0 => (0, '⋄'),
-        b'!'..=b'~' => (1, byte.into()),
-        b' ' => (2, ' '),
-        b'\t' | b'\n' | b'\x0c' | b'\r' => (2, '_'),
-        1..=0x7f => (3, '•'),
-        _ => (4, '×'),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ByteClass {
+    Zero,
+    Printable,
+    Space,
+    Control,
+    NotAscii,
+}
+
+impl ByteClass {
+    /// The colours are in the order of the classes.
+    const COLOURS: [AnsiColor; 5] = [
+        AnsiColor::BrightBlack,
+        AnsiColor::Cyan,
+        AnsiColor::Green,
+        AnsiColor::Magenta,
+        AnsiColor::Yellow,
+    ];
+
+    fn of(byte: u8) -> Self {
+        match byte {
+            0 => Self::Zero,
+            b'!'..=b'~' => Self::Printable,
+            _ if byte.is_ascii_whitespace() => Self::Space,
+            1..=0x7f => Self::Control,
+            _ => Self::NotAscii,
+        }
     }
 }
 
-pub fn view(bytes: &[u8], look: Look, out: &mut String) {
-    let colours = [AnsiColor::BrightBlack, AnsiColor::Cyan, AnsiColor::Green, AnsiColor::Magenta, AnsiColor::Yellow]
-        .map(|it| look.colour(it).to_string());
-    let reset = format!("{:#}", look.bold());
-    let digit = |nibble: usize| char::from(b"0123456789abcdef"[nibble & 0xf]);
-    let (mut previous, mut is_folded) = (&[][..], false);
-    for (index, row) in bytes.chunks(ROW).enumerate() {
-        if std::mem::replace(&mut previous, row) == row {
-            if !std::mem::replace(&mut is_folded, true) {
-                out.push_str("*\n");
-            }
-            continue;
-        }
-        is_folded = false;
-        out.extend((0..8).rev().map(|place| digit((index * ROW) >> (4 * place))));
-        for is_text in [false, true] {
-            out.push_str(if is_text { "  │" } else { " " });
-            let mut current = None;
-            for column in 0..if is_text { row.len() } else { ROW } {
-                if !is_text {
-                    out.push_str(if column == ROW / 2 { "  " } else { " " });
-                }
-                let Some(&byte) = row.get(column) else {
-                    out.push_str("  ");
-                    continue;
-                };
-                let (class, character) = classify(byte);
-                if !reset.is_empty() && current.replace(class) != Some(class) {
-                    out.push_str(&colours[class]);
-                }
-                if is_text {
-                    out.push(character)
-                } else {
-                    out.extend([digit(usize::from(byte) >> 4), digit(byte.into())])
-                }
-            }
-            out.push_str(&reset);
-        }
-        out.push_str("│\n");
+fn character(byte: u8) -> char {
+    match ByteClass::of(byte) {
+        ByteClass::Zero => '⋄',
+        ByteClass::Space if byte != b' ' => '_',
+        ByteClass::Printable | ByteClass::Space => byte.into(),
+        ByteClass::Control => '•',
+        ByteClass::NotAscii => '×',
     }
-    put!(out, "{:08x}", bytes.len());
+}
+
+pub fn section(location: &Location, section: &Section<'_>, look: Look) -> String {
+    let bold = look.bold();
+    let colours = ByteClass::COLOURS.map(|colour| look.colour(colour).to_string());
+    let mut view = View {
+        text: String::new(),
+        colours,
+        reset: format!("{bold:#}"),
+        class: None,
+    };
+    let noun = if section.zero_fill == 0 {
+        "byte"
+    } else {
+        "zero-filled byte"
+    };
+    put!(
+        view.text,
+        "{bold}{}: {}{bold:#}, {}",
+        Safe(&location.with_member()),
+        Safe(&section.name),
+        count(section.size(), noun)
+    );
+
+    let mut previous = &[][..];
+    let mut is_folded = false;
+    for (index, row) in section.data.chunks(ROW_BYTES).enumerate() {
+        if row != previous {
+            view.row(index * ROW_BYTES, row);
+        } else if !is_folded {
+            view.text.push_str("*\n");
+        }
+        is_folded = row == previous;
+        previous = row;
+    }
+    put!(view.text, "{:0OFFSET_DIGITS$x}", section.data.len());
+    view.text
+}
+
+/// It writes digits itself, since the formatting machinery would take most of the time.
+struct View {
+    text: String,
+    colours: [String; 5],
+    reset: String,
+    /// The class whose colour is in force.
+    class: Option<ByteClass>,
+}
+
+impl View {
+    fn row(&mut self, offset: usize, bytes: &[u8]) {
+        self.digits(offset, OFFSET_DIGITS);
+        self.text.push(' ');
+        for column in 0..ROW_BYTES {
+            self.text
+                .push_str(if column == ROW_BYTES / 2 { "  " } else { " " });
+            match bytes.get(column) {
+                Some(&byte) => {
+                    self.colour_for(byte);
+                    self.digits(byte.into(), 2);
+                }
+                None => self.text.push_str("  "),
+            }
+        }
+        self.end_colour();
+        self.text.push_str("  │");
+        for &byte in bytes {
+            self.colour_for(byte);
+            self.text.push(character(byte));
+        }
+        self.end_colour();
+        self.text.push_str("│\n");
+    }
+
+    fn digits(&mut self, number: usize, count: usize) {
+        for place in (0..count).rev() {
+            self.text
+                .push(b"0123456789abcdef"[(number >> (4 * place)) & 0xf].into());
+        }
+    }
+
+    fn colour_for(&mut self, byte: u8) {
+        let class = ByteClass::of(byte);
+        if !self.reset.is_empty() && self.class != Some(class) {
+            self.text.push_str(&self.colours[class as usize]);
+            self.class = Some(class);
+        }
+    }
+
+    fn end_colour(&mut self) {
+        self.text.push_str(&self.reset);
+        self.class = None;
+    }
 }

@@ -1,100 +1,139 @@
-//! One module: its header lines, and tables of kernels.
+//! One module as text.
 
-use super::{SCREEN_ROWS, Table, count, put, size};
-use crate::terminal::{Look, Safe, fit};
-use zebin::inspect::{CodeReport, ModuleReport, demangle};
+use super::kernels::{self, KernelTable};
+use super::{SCREEN_ROWS, count, details, put, size};
+use crate::terminal::{Look, Safe};
+use zebin::Device;
+use zebin::code::demangle;
+use zebin::report::{CodeReport, ModuleReport};
 
-pub fn title(module: &ModuleReport, look: Look, out: &mut String) {
+const LABEL_COLUMNS: usize = 10;
+/// A terminal shows no more of a module's globals than this.
+const SCREEN_GLOBALS: usize = 4;
+
+pub fn whole(module: &ModuleReport, look: Look) -> String {
+    let mut text = String::new();
     let bold = look.bold();
-    put!(out, "{bold}{}{bold:#}", Safe(&module.location.with_member()));
+    put!(
+        text,
+        "{bold}{}{bold:#}",
+        Safe(&module.location.with_member())
+    );
+    header(module, look, &mut text);
+    code(module, look, &mut text);
+    details::all(module, look, &mut text);
+    text
 }
 
-pub fn header(module: &ModuleReport, look: Look, out: &mut String) {
+/// Returns the zeinfo as YAML that other programs can read.
+pub fn zeinfo_alone(module: &ModuleReport) -> String {
+    let mut text = String::new();
+    if !module.location.starts_file() {
+        put!(text, "# {}", Safe(&module.location.with_member()));
+    }
+    details::verbatim(module.zeinfo.as_deref().unwrap_or_default(), &mut text);
+    text
+}
+
+fn header(module: &ModuleReport, look: Look, out: &mut String) {
     let mut line = |label: &str, value: &str| {
-        let value = Safe(value).text();
         put!(
             out,
-            "  {label:<10}{}",
-            look.width.map_or((&*value).into(), |width| fit(&value, width.saturating_sub(12)))
-        );
+            "  {label:<LABEL_COLUMNS$}{}",
+            look.fit(value, LABEL_COLUMNS + 2)
+        )
     };
-    let known = module.ip_version.and_then(zebin::Device::known);
-    let family = known.map(|device| format!(", {}", device.family.name)).unwrap_or_default();
-    line("device", &format!("{}{family}", module.target));
-    line("producer", &format!("{}, {}-bit, {}", module.producer, module.bits, size(module.bytes.total)));
-    let iab = module.iab_version.map_or("0 (no note)".into(), |version| version.to_string());
-    line("format", &format!("zeinfo {}, IAB layout {iab}", module.zeinfo_version.as_deref().unwrap_or("none")));
-    line("options", module.build_options.as_deref().unwrap_or("none"));
+    match module.ip_version.and_then(Device::known) {
+        Some(device) => line(
+            "device",
+            &format!("{}, {}", module.target, device.family.name),
+        ),
+        None => line("device", &module.target.to_string()),
+    }
     line(
-        "SPIR-V",
-        &module.spirv_target.map_or("none".into(), |triple| format!("{triple}, {}", size(module.bytes.spirv))),
+        "producer",
+        &format!(
+            "{}, {}-bit, {}",
+            module.producer,
+            module.bits,
+            size(module.bytes.total)
+        ),
     );
+    let layout = module
+        .iab_version
+        .map_or("0 (no note)".into(), |version| version.to_string());
+    line(
+        "format",
+        &format!(
+            "zeinfo {}, IAB layout {layout}",
+            module.zeinfo_version.as_deref().unwrap_or("none")
+        ),
+    );
+    line("options", module.build_options.as_deref().unwrap_or("none"));
+    match module.spirv_target {
+        Some(triple) => line("SPIR-V", &format!("{triple}, {}", size(module.bytes.spirv))),
+        None => line("SPIR-V", "none"),
+    }
     for (id, value) in &module.spec_constants {
         line("constant", &format!("{id} = {value}"));
     }
-    for (host, device) in module.host_access.iter().take(look.width.map_or(usize::MAX, |_| 4)) {
-        line("global", &format!("{host} = {device}"));
+    let most_globals = if look.width.is_some() {
+        SCREEN_GLOBALS
+    } else {
+        usize::MAX
+    };
+    for (host_name, device_name) in module.host_access.iter().take(most_globals) {
+        line("global", &format!("{host_name} = {device_name}"));
     }
 }
 
-fn uses(code: &CodeReport) -> String {
-    let needs = &code.requirements;
-    let flags = [
-        (code.has_printf_calls, "printf"),
-        (needs.needs_printf_buffer && !code.has_printf_calls, "printf-buf"),
-        (code.has_indirect_calls, "fn-ptr"),
-        (needs.needs_assert_buffer, "assert"),
-        (needs.needs_sync_buffer, "sync"),
-    ];
-    flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect::<Vec<_>>().join(",")
+/// A terminal gets a screenful of the kernels, and one of the functions.
+fn code(module: &ModuleReport, look: Look, out: &mut String) {
+    let most_rows = if look.width.is_some() {
+        SCREEN_ROWS
+    } else {
+        usize::MAX
+    };
+    code_table("KERNEL", &module.kernels, most_rows, look, out);
+    code_table("FUNCTION", &module.functions, most_rows, look, out);
+    for kernel in module.kernels.iter().take(most_rows) {
+        if let Some(reason) = &kernel.invalid_kernel {
+            let name = look.fit(&demangle(&kernel.name), look.width.unwrap_or(0) / 2);
+            put!(
+                out,
+                "  invalid kernel {name} can never launch: {}",
+                Safe(reason)
+            );
+        }
+    }
+    if module.code().next().is_some() {
+        kernels::units(look, out);
+    } else if module.error.is_none() {
+        put!(out, "  no kernels");
+    }
 }
 
-/// A table of kernels or functions. A row with a module names its device.
-pub fn code_table<'r>(
+fn code_table(
     heading: &'static str,
-    rows: impl Iterator<Item = (Option<&'r ModuleReport>, &'r CodeReport)>,
+    rows: &[CodeReport],
+    most_rows: usize,
     look: Look,
     out: &mut String,
 ) {
-    let mut table =
-        Table::new(&["DEVICE", ">SIMD", ">GRF", ">CODE", ">SLM", ">PRIVATE", ">SPILL", "USES", "LOCATION", heading]);
-    for (module, code) in rows {
-        let needs = &code.requirements;
-        table
-            .text(module.map_or("", |module| &module.device))
-            .number(needs.simd)
-            .number(needs.grf)
-            .number(code.code_bytes);
-        table.number(needs.slm_bytes).number(needs.private_bytes).number(needs.spill_bytes).text(&uses(code));
-        // On a terminal, the name needs the room.
-        table.text(
-            &module.filter(|_| look.width.is_none()).map(|module| module.location.to_string()).unwrap_or_default(),
+    if rows.is_empty() {
+        return;
+    }
+    let mut table = KernelTable::new(heading, look);
+    for code in rows.iter().take(most_rows) {
+        table.add(code, None);
+    }
+    put!(out);
+    table.render(out);
+    if rows.len() > most_rows {
+        put!(
+            out,
+            "  … of {}; --kernels lists all",
+            count(rows.len() as u64, &heading.to_lowercase())
         );
-        table.text(&demangle(&code.name));
-    }
-    table.render(2, look, out);
-}
-
-pub fn units(look: Look, out: &mut String) {
-    let dim = look.dim();
-    put!(out, "  {dim}Sizes are in bytes: SLM per work group, private and spill per thread.{dim:#}");
-}
-
-/// The kernels and functions of one module. On a terminal, a screenful of each.
-pub fn code(module: &ModuleReport, look: Look, out: &mut String) {
-    let shown = look.width.map_or(usize::MAX, |_| SCREEN_ROWS);
-    for (heading, rows) in [("KERNEL", &module.kernels), ("FUNCTION", &module.functions)] {
-        if !rows.is_empty() {
-            put!(out);
-            code_table(heading, rows.iter().take(shown).map(|code| (None, code)), look, out);
-        }
-        if rows.len() > shown {
-            put!(out, "  … of {}; --kernels lists all", count(rows.len() as u64, &heading.to_lowercase()));
-        }
-    }
-    match (module.code().next(), &module.error) {
-        (Some(_), _) => units(look, out),
-        (None, None) => put!(out, "  no kernels"),
-        (None, Some(_)) => {}
     }
 }

@@ -1,90 +1,183 @@
 //! A whole library at a glance.
 
-use super::{Table, count, module, put, size};
-use crate::terminal::Look;
+use super::table::{Table, left, right};
+use super::{count, grouped, kernels, put, size};
+use crate::terminal::{Look, Safe};
 use anstyle::AnsiColor;
-use std::cmp::Reverse;
-use zebin::inspect::{DeviceSummary, ModuleReport, Summary};
-use zebin::scan::grouped;
+use zebin::report::{DeviceSummary, Overview, Summary};
 
-const BAR_WIDTH: u64 = 40;
+const BAR_COLUMNS: u64 = 40;
 const WORST_SPILLS: usize = 10;
+const LEGEND_ENTRIES_PER_LINE: usize = 3;
 
-/// Label, the character that draws it without colour, and colour.
-const SHARES: [(&str, char, AnsiColor); 6] = [
-    ("code", '█', AnsiColor::Green),
-    ("data", '▆', AnsiColor::Blue),
-    ("SPIR-V", '▓', AnsiColor::Cyan),
-    ("debug", '▒', AnsiColor::Magenta),
-    ("metadata", '░', AnsiColor::Yellow),
-    ("duplicates", '·', AnsiColor::Red),
+/// One use of a module's bytes.
+struct Share {
+    label: &'static str,
+    /// The character tells the shares apart where there is no colour.
+    character: &'static str,
+    colour: AnsiColor,
+    bytes: fn(&DeviceSummary) -> u64,
+}
+
+const SHARES: [Share; 6] = [
+    Share {
+        label: "code",
+        character: "█",
+        colour: AnsiColor::Green,
+        bytes: |totals| totals.bytes.code,
+    },
+    Share {
+        label: "data",
+        character: "▆",
+        colour: AnsiColor::Blue,
+        bytes: |totals| totals.bytes.data,
+    },
+    Share {
+        label: "SPIR-V",
+        character: "▓",
+        colour: AnsiColor::Cyan,
+        bytes: |totals| totals.bytes.spirv,
+    },
+    Share {
+        label: "debug",
+        character: "▒",
+        colour: AnsiColor::Magenta,
+        bytes: |totals| totals.bytes.debug,
+    },
+    Share {
+        label: "metadata",
+        character: "░",
+        colour: AnsiColor::Yellow,
+        bytes: |totals| totals.bytes.metadata,
+    },
+    Share {
+        label: "duplicates",
+        character: "·",
+        colour: AnsiColor::Red,
+        bytes: |totals| totals.duplicate_bytes,
+    },
 ];
 
-fn shares(device: &DeviceSummary) -> [u64; 6] {
-    let bytes = &device.bytes;
-    [bytes.code, bytes.data, bytes.spirv, bytes.debug, bytes.metadata, device.duplicate_bytes]
-}
-
-pub fn devices(name: &str, summary: &Summary, look: Look, out: &mut String) {
-    let shared = Some(("shared", &summary.shared)).filter(|(_, shared)| shared.bytes.total > 0);
-    let bars: Vec<_> = summary.devices.iter().map(|device| (&*device.device, device)).chain(shared).collect();
-    let (bold, all) = (look.bold(), bars.iter().map(|(_, totals)| *totals));
-    let sum = |field: fn(&DeviceSummary) -> u64| all.clone().map(field).sum();
-    put!(out, "{bold}{name}{bold:#}");
+pub fn devices(name: &str, summary: &Summary, look: Look) -> String {
+    let mut text = String::new();
+    let bold = look.bold();
+    let total = &summary.total;
+    put!(text, "{bold}{}{bold:#}", Safe(name));
     put!(
-        out,
+        text,
         "  {}, {}, {} unpacked\n",
-        count(sum(|it| it.modules), "module"),
-        count(sum(|it| it.kernels), "kernel"),
-        size(sum(|it| it.bytes.total))
+        count(total.modules, "module"),
+        count(total.kernels, "kernel"),
+        size(total.bytes.total)
     );
+    device_table(&summary.devices).render(2, look, &mut text);
+    put!(text, "\n{bold}Where the bytes go{bold:#}");
+    bars(summary, look, &mut text);
+    legend(total, look, &mut text);
+    text
+}
 
-    let mut table = Table::new(&["DEVICE", "IP", ">MODULES", ">KERNELS", ">SPILLING", ">SIZE", ""]);
-    for device in &summary.devices {
-        table.text(&device.device).text(&device.ip_version.map(|version| version.to_string()).unwrap_or_default());
-        table.text(&grouped(device.modules)).text(&grouped(device.kernels)).text(&grouped(device.spilling_kernels));
-        table.text(&size(device.bytes.total)).text("");
+fn device_table(devices: &[DeviceSummary]) -> Table {
+    let mut table = Table::new(&[
+        left("DEVICE"),
+        left("IP"),
+        right("MODULES"),
+        right("KERNELS"),
+        right("SPILLING"),
+        right("INVALID"),
+        right("SIZE"),
+        left(""),
+    ]);
+    for device in devices {
+        table.text(&device.device);
+        table.text(
+            &device
+                .ip_version
+                .map(|version| version.to_string())
+                .unwrap_or_default(),
+        );
+        table.text(&grouped(device.modules));
+        table.text(&grouped(device.kernels));
+        table.text(&grouped(device.spilling_kernels));
+        table.text(&if device.invalid_kernels > 0 {
+            grouped(device.invalid_kernels)
+        } else {
+            String::new()
+        });
+        table.text(&size(device.bytes.total));
+        table.text("");
     }
-    table.render(2, look, out);
+    table
+}
 
-    put!(out, "\n{bold}Where the bytes go{bold:#}");
-    let largest = all.clone().map(|device| device.bytes.total).max().unwrap_or(0).max(1);
-    let name_width = bars.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    for (name, device) in &bars {
-        let (mut bar, mut total, mut drawn) = (String::new(), 0, 0);
-        for (bytes, (_, character, colour)) in shares(device).into_iter().zip(SHARES) {
-            total += bytes;
-            let (end, colour) = ((total * BAR_WIDTH + largest / 2) / largest, look.colour(colour));
-            bar += &format!("{colour}{}{colour:#}", character.to_string().repeat((end - drawn) as usize));
-            drawn = end;
-        }
-        put!(out, "  {name:name_width$}  {bar}");
+fn bars(summary: &Summary, look: Look, out: &mut String) {
+    let mut rows = summary.devices.clone();
+    if summary.shared.bytes.total > 0 {
+        let mut shared = summary.shared.clone();
+        shared.device = "shared".into();
+        rows.push(shared);
     }
-    for row in [0..3, 3..6] {
-        let entry = |index: usize| {
-            let ((label, character, colour), bytes) =
-                (SHARES[index], all.clone().map(|device| shares(device)[index]).sum());
-            let colour = look.colour(colour);
-            format!("{colour}{character}{colour:#} {:22}", format!("{label} {}", size(bytes)))
-        };
-        put!(out, "  {}", row.map(entry).collect::<String>().trim_end());
+    let largest = rows
+        .iter()
+        .map(|row| row.bytes.total)
+        .max()
+        .unwrap_or(0)
+        .max(1);
+    let name_columns = rows.iter().map(|row| row.device.len()).max().unwrap_or(0);
+    for row in &rows {
+        put!(
+            out,
+            "  {:name_columns$}  {}",
+            row.device,
+            bar(row, largest, look)
+        );
     }
 }
 
-pub fn worst_spills(modules: &[ModuleReport], look: Look, out: &mut String) {
-    let kernels = modules.iter().flat_map(|module| module.kernels.iter().map(move |kernel| (Some(module), kernel)));
-    let mut spilling: Vec<_> = kernels.filter(|(_, kernel)| kernel.requirements.spill_bytes > 0).collect();
-    spilling.sort_by_key(|(_, kernel)| Reverse(kernel.requirements.spill_bytes));
-    let mut seen = std::collections::HashSet::new();
-    // Each kernel once, on the device where it spills most.
-    let distinct = spilling.iter().filter(|(_, kernel)| seen.insert(&kernel.name));
-    let (bold, dim) = (look.bold(), look.dim());
-    if spilling.is_empty() {
-        put!(out, "\nNo kernel spills.");
-    } else {
-        put!(out, "\n{bold}Kernels that spill most{bold:#}");
-        module::code_table("KERNEL", distinct.take(WORST_SPILLS).copied(), look, out);
-        module::units(look, out);
+/// The end of each share is rounded, and not its length, so that the errors do not add up.
+fn bar(totals: &DeviceSummary, largest: u64, look: Look) -> String {
+    let mut bar = String::new();
+    let mut bytes = 0;
+    let mut drawn = 0;
+    for share in &SHARES {
+        bytes += (share.bytes)(totals);
+        let end = (bytes * BAR_COLUMNS + largest / 2) / largest;
+        let colour = look.colour(share.colour);
+        bar += &format!(
+            "{colour}{}{colour:#}",
+            share.character.repeat((end - drawn) as usize)
+        );
+        drawn = end;
     }
-    put!(out, "  {dim}--kernels lists every kernel, and --modules every module.{dim:#}");
+    bar
+}
+
+fn legend(total: &DeviceSummary, look: Look, out: &mut String) {
+    for shares in SHARES.chunks(LEGEND_ENTRIES_PER_LINE) {
+        let mut line = String::new();
+        for share in shares {
+            let colour = look.colour(share.colour);
+            let entry = format!("{} {}", share.label, size((share.bytes)(total)));
+            line += &format!("{colour}{}{colour:#} {entry:22}", share.character);
+        }
+        put!(out, "  {}", line.trim_end());
+    }
+}
+
+pub fn worst_spills(overview: &Overview, look: Look) -> String {
+    let mut text = String::new();
+    let rows = overview.worst_spills(WORST_SPILLS);
+    if rows.is_empty() {
+        put!(text, "No kernel spills.");
+    } else {
+        let bold = look.bold();
+        put!(text, "{bold}Kernels that spill most{bold:#}");
+        text += &kernels::across_modules("KERNEL", &rows, overview.modules.len(), look);
+    }
+    let dim = look.dim();
+    put!(
+        text,
+        "  {dim}--kernels lists every kernel, and --modules every module.{dim:#}"
+    );
+    text
 }

@@ -1,85 +1,181 @@
-//! Plain columns for lists of any length. `comfy-table` wraps text, but takes 14 times as long.
+//! Tables. `comfy-table` draws them on a terminal, and plain columns serve a pipe, where a list can be very long.
 
-use crate::terminal::{Look, Safe, fit};
+use super::put;
+use crate::terminal::{Look, Safe, shorten};
+use comfy_table::{CellAlignment, ContentArrangement, presets};
 use std::fmt::{Display, Write};
 
-/// The last column holds the name, and gives way on a narrow terminal.
+const GAP: usize = 2;
+/// In a pipe, a longer cell than this does not widen its column.
+const WIDEST_PLAIN_COLUMN: usize = 48;
+const NARROWEST_LAST_COLUMN: usize = 12;
+
+#[derive(Clone, Copy)]
+pub struct Column {
+    heading: &'static str,
+    alignment: CellAlignment,
+}
+
+pub const fn left(heading: &'static str) -> Column {
+    Column {
+        heading,
+        alignment: CellAlignment::Left,
+    }
+}
+
+pub const fn right(heading: &'static str) -> Column {
+    Column {
+        heading,
+        alignment: CellAlignment::Right,
+    }
+}
+
+/// Takes its cells row by row. The last column holds the name, and gives way on a narrow terminal.
 pub struct Table {
-    /// A heading that starts with `>` is that of a right-aligned column.
-    headings: Vec<&'static str>,
+    columns: Vec<Column>,
+    /// The text of all cells, end to end. The headings come first.
     cells: String,
-    ends: Vec<usize>,
+    /// Where each cell starts, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+/// A column that is drawn.
+struct Shown {
+    index: usize,
+    width: usize,
 }
 
 impl Table {
-    pub fn new(headings: &[&'static str]) -> Self {
-        let mut table = Self { headings: headings.into(), cells: String::new(), ends: Vec::new() };
-        for heading in headings {
-            table.text(heading.trim_start_matches('>'));
+    pub fn new(columns: &[Column]) -> Self {
+        let mut table = Self {
+            columns: columns.into(),
+            cells: String::new(),
+            bounds: vec![0],
+        };
+        for column in columns {
+            table.text(column.heading);
         }
         table
     }
 
-    pub fn text(&mut self, text: &str) -> &mut Self {
+    pub fn text(&mut self, text: &str) {
         self.cells.push_str(&Safe(text).text());
-        self.ends.push(self.cells.len());
-        self
+        self.bounds.push(self.cells.len());
     }
 
-    pub fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.text(itoa::Buffer::new().format(number))
+    pub fn number(&mut self, number: impl itoa::Integer) {
+        self.cells.push_str(itoa::Buffer::new().format(number));
+        self.bounds.push(self.cells.len());
     }
 
-    /// For values that hold no text from a file.
-    pub fn value(&mut self, value: impl Display) -> &mut Self {
+    /// Adds a value that holds no text from a file.
+    pub fn value(&mut self, value: impl Display) {
         let _ = write!(self.cells, "{value}");
-        self.text("")
+        self.bounds.push(self.cells.len());
     }
 
-    fn cell(&self, index: usize) -> &str {
-        &self.cells[index.checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[index]]
+    /// The headings count as a row.
+    fn row_count(&self) -> usize {
+        (self.bounds.len() - 1) / self.columns.len()
     }
 
-    /// Leaves out any column that is empty in every row.
-    pub fn render(&self, indent: usize, look: Look, out: &mut String) {
-        // One very long cell must not widen every row.
-        let widest = look.width.map_or(48, |width| width / 3);
-        let columns = self.headings.len();
-        let width = |column: usize| {
-            let longest =
-                (column + columns..self.ends.len()).step_by(columns).map(|index| self.cell(index).len()).max();
-            longest.filter(|&longest| longest > 0).map_or(0, |longest| longest.min(widest).max(self.cell(column).len()))
-        };
-        let widths: Vec<_> = (0..columns - 1).map(width).collect();
-        let room = look.width.map(|total| {
-            total.saturating_sub(indent + widths.iter().filter(|&&it| it > 0).map(|it| it + 2).sum::<usize>()).max(12)
-        });
-        let spaces = " ".repeat(widest + indent + 16);
-        out.reserve(2 * self.cells.len());
-        for row in (0..self.ends.len()).step_by(columns) {
-            let style = if row == 0 { look.dim() } else { anstyle::Style::new() };
-            out.push_str(&spaces[..indent]);
-            if !style.is_plain() {
-                let _ = write!(out, "{style}");
-            }
-            for (column, &width) in widths.iter().enumerate().filter(|(_, width)| **width > 0) {
-                let cell = self.cell(row + column);
-                let cell = if look.width.is_some() { fit(cell, width) } else { cell.into() };
-                let padding =
-                    &spaces[..width.saturating_sub(if cell.is_ascii() { cell.len() } else { cell.chars().count() })];
-                out.extend(if self.headings[column].starts_with('>') {
-                    [padding, &cell, "  "]
-                } else {
-                    [&cell, padding, "  "]
+    pub fn is_empty(&self) -> bool {
+        self.row_count() == 1
+    }
+
+    fn cell(&self, row: usize, column: usize) -> &str {
+        let index = row * self.columns.len() + column;
+        &self.cells[self.bounds[index]..self.bounds[index + 1]]
+    }
+
+    /// Returns the columns before the last that are not empty in every row.
+    fn leading_columns(&self, widest: usize) -> Vec<Shown> {
+        let mut shown = Vec::new();
+        for index in 0..self.columns.len() - 1 {
+            let longest = (1..self.row_count())
+                .map(|row| self.cell(row, index).len())
+                .max()
+                .unwrap_or(0);
+            if longest > 0 {
+                shown.push(Shown {
+                    index,
+                    width: longest.min(widest).max(self.columns[index].heading.len()),
                 });
             }
-            let name = self.cell(row + columns - 1);
-            out.push_str(&room.map_or(name.into(), |room| fit(name, room)));
-            out.truncate(out.trim_end_matches(' ').len());
-            if !style.is_plain() {
-                let _ = write!(out, "{style:#}");
-            }
-            out.push('\n');
+        }
+        shown
+    }
+
+    pub fn render(&self, indent: usize, look: Look, out: &mut String) {
+        let drawn = match look.width {
+            Some(width) => self.draw_for_terminal(width.saturating_sub(indent)),
+            None => self.draw_plain(),
+        };
+        let margin = " ".repeat(indent);
+        let dim = look.dim();
+        let (headings, rows) = drawn.split_once('\n').unwrap_or((&drawn, ""));
+        put!(out, "{margin}{dim}{headings}{dim:#}");
+        out.reserve(rows.len() + indent * self.row_count());
+        for row in rows.lines() {
+            out.extend([&margin, row, "\n"]);
         }
     }
+
+    fn draw_for_terminal(&self, width: usize) -> String {
+        let mut shown = self.leading_columns(width / 3);
+        let taken: usize = shown.iter().map(|column| column.width + GAP).sum();
+        shown.push(Shown {
+            index: self.columns.len() - 1,
+            width: width.saturating_sub(taken).max(NARROWEST_LAST_COLUMN),
+        });
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        for row in 0..self.row_count() {
+            table.add_row(
+                shown
+                    .iter()
+                    .map(|column| shorten(self.cell(row, column.index), column.width)),
+            );
+        }
+        for (drawn, column) in table.column_iter_mut().zip(&shown) {
+            drawn.set_padding((0, GAP as u16));
+            drawn.set_cell_alignment(self.columns[column.index].alignment);
+        }
+        table.trim_fmt()
+    }
+
+    /// This is 14 times as fast as `comfy-table`.
+    fn draw_plain(&self) -> String {
+        let shown = self.leading_columns(WIDEST_PLAIN_COLUMN);
+        let spaces = " ".repeat(WIDEST_PLAIN_COLUMN);
+        let gap = &spaces[..GAP];
+        let mut text = String::with_capacity(2 * self.cells.len());
+        for row in 0..self.row_count() {
+            for column in &shown {
+                let cell = self.cell(row, column.index);
+                let padding = &spaces[..column.width.saturating_sub(cell.chars().count())];
+                match self.columns[column.index].alignment {
+                    CellAlignment::Right => text.extend([padding, cell, gap]),
+                    _ => text.extend([cell, padding, gap]),
+                }
+            }
+            text.push_str(self.cell(row, self.columns.len() - 1));
+            text.truncate(text.trim_end_matches(' ').len());
+            text.push('\n');
+        }
+        text
+    }
+}
+
+/// Draws a table whose cells are prose, and so are wrapped instead of shortened.
+pub fn draw_wrapped(mut table: comfy_table::Table, look: Look) -> String {
+    table.load_style(presets::NOTHING);
+    if let Some(width) = look.width {
+        table.set_content_arrangement(ContentArrangement::Dynamic);
+        table.set_width(width as u16);
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 1));
+    }
+    table.trim_fmt()
 }

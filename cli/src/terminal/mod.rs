@@ -1,50 +1,28 @@
 //! Standard output and standard error: buffering, colour, width, progress and closed pipes.
 
-mod text;
+mod look;
+mod safe;
+mod shorten;
 
-pub use text::{Safe, fit};
+pub use look::Look;
+pub use safe::Safe;
+pub use shorten::shorten;
 
 use crate::Status;
 use anstream::{AutoStream, ColorChoice};
-use anstyle::{AnsiColor, Style};
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::time::{Duration, Instant};
-
-/// How text should look. It is cheap to hand to the threads that render.
-#[derive(Clone, Copy)]
-pub struct Look {
-    has_colour: bool,
-    /// `None` when the output is no terminal: nothing is then cut.
-    pub width: Option<usize>,
-}
-
-impl Look {
-    fn style(self, style: Style) -> Style {
-        if self.has_colour { style } else { Style::new() }
-    }
-
-    pub fn bold(self) -> Style {
-        self.style(Style::new().bold())
-    }
-
-    pub fn dim(self) -> Style {
-        self.style(Style::new().dimmed())
-    }
-
-    pub fn colour(self, colour: AnsiColor) -> Style {
-        self.style(colour.on_default())
-    }
-}
+use zebin::report::Step;
 
 pub struct Terminal {
     out: BufWriter<AutoStream<StdoutLock<'static>>>,
     pub look: Look,
-    /// Set by commands that only print. The others finish their job after the reader has gone.
+    /// The commands that only print set this. The others finish their job after the reader has gone.
     pub stops_on_closed_pipe: bool,
     is_closed: bool,
     has_errors: bool,
-    /// `None` if standard error is no terminal.
+    /// When progress may next be shown, or `None` if standard error is no terminal.
     next_progress: Option<Instant>,
     shows_progress: bool,
 }
@@ -56,15 +34,18 @@ impl Terminal {
             clap::ColorChoice::Auto => AutoStream::choice(&stdout) != ColorChoice::Never,
             choice => choice == clap::ColorChoice::Always,
         };
-        let width =
-            stdout.is_terminal().then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
+        let width = stdout
+            .is_terminal()
+            .then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
         Self {
             out: BufWriter::with_capacity(64 << 10, AutoStream::always_ansi(stdout.lock())),
             look: Look { has_colour, width },
             stops_on_closed_pipe: false,
             is_closed: false,
             has_errors: false,
-            next_progress: io::stderr().is_terminal().then(|| Instant::now() + Duration::from_millis(200)),
+            next_progress: io::stderr()
+                .is_terminal()
+                .then(|| Instant::now() + Duration::from_millis(200)),
             shows_progress: false,
         }
     }
@@ -77,9 +58,13 @@ impl Terminal {
         self.is_closed && self.stops_on_closed_pipe
     }
 
-    /// `Trouble` once an error has been reported.
+    /// Returns `Trouble` once an error has been reported.
     pub fn status(&self) -> Status {
-        if self.has_errors { Status::Trouble } else { Status::Success }
+        if self.has_errors {
+            Status::Trouble
+        } else {
+            Status::Success
+        }
     }
 
     pub fn finish(&mut self) -> zebin::Result<()> {
@@ -104,22 +89,29 @@ impl Terminal {
 
     /// Shows a line that the next output replaces, on a terminal and once the job has taken a while.
     pub fn progress(&mut self, line: impl Display) {
-        if self.next_progress.is_some_and(|next| Instant::now() >= next) {
+        if self
+            .next_progress
+            .is_some_and(|next| Instant::now() >= next)
+        {
             self.show_progress(line);
         }
     }
 
-    /// Like [`Self::progress`], for steps that are few and slow.
+    /// Shows such a line at once, for steps that are few and slow.
     pub fn show_progress(&mut self, line: impl Display) {
         if self.next_progress.is_some() {
             let _ = self.flush();
             let _ = write!(io::stderr(), "\r{:<40}\r", line.to_string());
-            (self.next_progress, self.shows_progress) = (Some(Instant::now() + Duration::from_millis(100)), true);
+            self.next_progress = Some(Instant::now() + Duration::from_millis(100));
+            self.shows_progress = true;
         }
     }
 
     pub fn scanned(&mut self, progress: zebin::scan::Progress) {
-        self.progress(format_args!("reading: {}%", 100 * progress.done / progress.total.max(1)));
+        self.progress(format_args!(
+            "reading: {}%",
+            100 * progress.done / progress.total.max(1)
+        ));
     }
 
     fn clear_progress(&mut self) {
@@ -128,14 +120,28 @@ impl Terminal {
         }
     }
 
-    fn guard<T>(&mut self, otherwise: T, write: impl FnOnce(&mut Self) -> io::Result<T>) -> io::Result<T> {
-        match if self.is_closed { Err(io::ErrorKind::BrokenPipe.into()) } else { write(self) } {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                self.is_closed = true;
-                if self.stops_on_closed_pipe { Err(error) } else { Ok(otherwise) }
+    /// Notes that the reader has gone, and lets a command that does more than print go on as if it had not.
+    fn tolerate_closed_pipe<T>(&mut self, outcome: io::Result<T>, otherwise: T) -> io::Result<T> {
+        if outcome
+            .as_ref()
+            .is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
+            self.is_closed = true;
+            if !self.stops_on_closed_pipe {
+                return Ok(otherwise);
             }
-            result => result,
         }
+        outcome
+    }
+
+    /// Shows the progress and the failures of a job, and returns its results.
+    pub fn follow<R>(&mut self, step: Step<R>) -> Option<R> {
+        match step {
+            Step::Done(result) => return Some(result),
+            Step::Progress(progress) => self.scanned(progress),
+            Step::Failed(error) => self.error(error),
+        }
+        None
     }
 
     /// Prints one JSON value and a line end.
@@ -150,10 +156,20 @@ impl Write for Terminal {
         if self.look.width.is_some() {
             self.clear_progress();
         }
-        self.guard(bytes.len(), |this| this.out.write(bytes))
+        let outcome = if self.is_closed {
+            Err(io::ErrorKind::BrokenPipe.into())
+        } else {
+            self.out.write(bytes)
+        };
+        self.tolerate_closed_pipe(outcome, bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.guard((), |this| this.out.flush())
+        let outcome = if self.is_closed {
+            Err(io::ErrorKind::BrokenPipe.into())
+        } else {
+            self.out.flush()
+        };
+        self.tolerate_closed_pipe(outcome, ())
     }
 }

@@ -17,20 +17,33 @@ pub fn of(target: &str, fixtures: &Path) -> Vec<Vec<u8>> {
     ]
     .map(read);
     let parts = |part: fn(&Module<'_>) -> Vec<u8>| {
-        modules.iter().map(|bytes| part(&Module::parse(bytes).unwrap())).collect::<Vec<_>>()
+        modules
+            .iter()
+            .map(|bytes| part(&Module::parse(bytes).unwrap()))
+            .collect::<Vec<_>>()
     };
     let archive = read("vector-generic-ir.fat.26.27.ar");
     match target {
         "zeinfo" | "differential" => {
             let unusual = "version: 1.8\r\nkernels: \n  -\n    name: \"k\" # c\n    new:\n      - a: [ 1, 2 ]\n        b: 'x'\n    execution_env:\n      simd_size: 0x10\n      required_work_group_size:\n        - 1\n        - 2\n        - 3\n    experimental_properties:\n      - has_non_kernel_arg_load: 1\nrequired_libs:\n  - m\n";
-            [parts(|module| module.zeinfo_text().into()), vec![unusual.into()]].concat()
+            [
+                parts(|module| module.zeinfo_text().into()),
+                vec![unusual.into()],
+            ]
+            .concat()
         }
         "module" => modules.into(),
         "archive" => vec![archive, read("vector.fat.24.35.ar")],
         "container" => {
             let packed = zstd::bulk::compress(&archive, 1).unwrap();
             vec![
-                [b"host code".as_slice(), &modules[5], &packed, &read("vector.spv")].concat(),
+                [
+                    b"host code".as_slice(),
+                    &modules[5],
+                    &packed,
+                    &read("vector.spv"),
+                ]
+                .concat(),
                 [b"\0".as_slice(), &archive].concat(),
                 read("vector.patch-tokens"),
             ]
@@ -38,10 +51,28 @@ pub fn of(target: &str, fixtures: &Path) -> Vec<Vec<u8>> {
         "spirv" => parts(|module| module.spirv().unwrap().unwrap().bytes().into()),
         "printf" => {
             let format = b"%-5d %#v2hhx %.3a %g %s\n\0\0\0\0";
-            let words: [u32; 14] = [3, 7, 9, 2, 0x0201, 0, 4, 0x3fc0_0000, 8, 0, 0x4008_0000, 5, 0x1000, 0];
-            let body =
-                [&(1u64 << 63 | format.len() as u64).to_le_bytes(), &format[..], &words.map(u32::to_le_bytes).concat()]
-                    .concat();
+            let words: [u32; 14] = [
+                3,
+                7,
+                9,
+                2,
+                0x0201,
+                0,
+                4,
+                0x3fc0_0000,
+                8,
+                0,
+                0x4008_0000,
+                5,
+                0x1000,
+                0,
+            ];
+            let body = [
+                &(1u64 << 63 | format.len() as u64).to_le_bytes(),
+                &format[..],
+                &words.map(u32::to_le_bytes).concat(),
+            ]
+            .concat();
             vec![[&(body.len() as u32 + 4).to_le_bytes(), &body[..]].concat()]
         }
         _ => {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 use zebin::edit::Strip;
-use zebin::inspect::{Check, Detail, Diff, Filter, ModuleReport};
+use zebin::report::{Check, Diff, Dump, ModuleReport};
 use zebin::runtime::{Addresses, Argument, Buffer, Launch, NdRange, Placement, PrintfStrings};
 use zebin::scan::Input;
 use zebin::zeinfo::{Index, ZeInfo};
@@ -23,32 +23,74 @@ pub const ALL: [(&str, Target); 8] = [
     ("manifest", manifest),
 ];
 
-const EVERYTHING: Detail =
-    Detail { sections: true, symbols: true, relocations: true, notes: true, zeinfo: true, arguments: true };
+/// Returns the reports of a file with all their optional parts.
+fn reports(bytes: Vec<u8>) -> Vec<ModuleReport> {
+    let mut dump = Dump::default();
+    dump.detail.sections = true;
+    dump.detail.symbols = true;
+    dump.detail.relocations = true;
+    dump.detail.notes = true;
+    dump.detail.zeinfo = true;
+    dump.detail.arguments = true;
+    dump.overview(&[Input::from_bytes("fuzz", bytes)], |_| Ok(()))
+        .unwrap()
+        .modules
+}
 
 /// Emitted text decodes to the same value, and a lookup finds what a full decode does.
 pub fn zeinfo(text: &[u8]) {
     let index = Index::new(text);
-    let _ = (index.kernel("k"), index.kernel(""), index.decode_key("functions"));
-    let Ok(info) = ZeInfo::decode(text) else { return };
+    let _ = (
+        index.kernel("k"),
+        index.kernel(""),
+        index.decode_key("functions"),
+    );
+    let Ok(info) = ZeInfo::decode(text) else {
+        return;
+    };
     info.objections();
     let Ok(emitted) = info.emit() else { return };
-    assert_eq!(ZeInfo::decode(emitted.as_bytes()).as_ref(), Ok(&info), "{emitted}");
-    for kernel in
-        info.kernels.iter().filter(|kernel| !kernel.name.is_empty() && !kernel.name.contains(['#', '\r', '\0'])).take(3)
+    assert_eq!(
+        ZeInfo::decode(emitted.as_bytes()).as_ref(),
+        Ok(&info),
+        "{emitted}"
+    );
+    for kernel in info
+        .kernels
+        .iter()
+        .filter(|kernel| !kernel.name.is_empty() && !kernel.name.contains(['#', '\r', '\0']))
+        .take(3)
     {
         let first = info.kernels.iter().find(|other| other.name == kernel.name);
-        assert_eq!(Index::new(emitted.as_bytes()).kernel(kernel.name).unwrap().as_ref(), first, "{emitted}");
+        assert_eq!(
+            Index::new(emitted.as_bytes())
+                .kernel(kernel.name)
+                .unwrap()
+                .as_ref(),
+            first,
+            "{emitted}"
+        );
     }
 }
 
 /// Whether a line avoids the places where the driver departs from YAML: escapes, comments without a
 /// space before them, anything after the first value, `null`, and blanks other than the space.
 fn is_plain(line: &str) -> bool {
-    let content = line.split(" #").next().unwrap_or_default().trim_matches(' ');
-    let item = content.strip_prefix("- ").unwrap_or(content).trim_start_matches(' ');
-    let value =
-        item.split_once(": ").map_or(item.strip_suffix(':').map_or(item, |_| ""), |(_, value)| value).trim_matches(' ');
+    let content = line
+        .split(" #")
+        .next()
+        .unwrap_or_default()
+        .trim_matches(' ');
+    let item = content
+        .strip_prefix("- ")
+        .unwrap_or(content)
+        .trim_start_matches(' ');
+    let value = item
+        .split_once(": ")
+        .map_or(item.strip_suffix(':').map_or(item, |_| ""), |(_, value)| {
+            value
+        })
+        .trim_matches(' ');
     let is_quoted = |quote| {
         value
             .strip_prefix(quote)
@@ -58,7 +100,9 @@ fn is_plain(line: &str) -> bool {
     let is_word = value.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && !value.contains([':', '#', '\'', '"', '+'])
         && !value.eq_ignore_ascii_case("null");
-    let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    let is_number = value
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b'.');
     line.bytes().all(|byte| (b' '..=b'~').contains(&byte))
         && (is_quoted('\'')
             || is_quoted('"')
@@ -71,7 +115,12 @@ fn is_plain(line: &str) -> bool {
 
 /// Where our scanner and `serde_yaml` both accept a text, they agree.
 pub fn differential(bytes: &[u8]) {
-    let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.lines().all(is_plain)) else { return };
+    let Some(text) = str::from_utf8(bytes)
+        .ok()
+        .filter(|text| text.lines().all(is_plain))
+    else {
+        return;
+    };
     // YAML continues a value on deeper lines; the driver skips those.
     let lines: Vec<_> = text
         .lines()
@@ -80,20 +129,32 @@ pub fn differential(bytes: &[u8]) {
         .collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     if lines.iter().any(|line| {
-        !line.contains(':') && !line.trim_start().starts_with("- ") && !matches!(line.trim_start(), "-" | "---" | "...")
-    }) || lines
-        .windows(2)
-        .any(|pair| !pair[1].contains(':') && indent(pair[1]) > indent(pair[0]) && !pair[0].ends_with(':'))
-    {
+        !line.contains(':')
+            && !line.trim_start().starts_with("- ")
+            && !matches!(line.trim_start(), "-" | "---" | "...")
+    }) || lines.windows(2).any(|pair| {
+        !pair[1].contains(':') && indent(pair[1]) > indent(pair[0]) && !pair[0].ends_with(':')
+    }) {
         return;
     }
-    if let (Ok(mut ours), Ok(theirs)) = (ZeInfo::decode(bytes), zebin::folder::zeinfo_from_yaml(bytes)) {
+    if let (Ok(mut ours), Ok(theirs)) = (
+        ZeInfo::decode(bytes),
+        zebin::folder::zeinfo_from_yaml(bytes),
+    ) {
         ours.version.get_or_insert(zeinfo::Version::CURRENT);
         // The driver refuses an empty word, which is null to YAML, and one in capitals, which `pack` lowers.
         // A hint of any shape is kept as written.
         let is_mended = |word: &str| word.is_empty() || word.contains(char::is_uppercase);
-        let has_mended_word = ours.objections().iter().any(|it| it.word.as_deref().is_some_and(is_mended));
-        if !has_mended_word && ours.kernels.iter().all(|kernel| kernel.user_attributes.unknown.entries().is_empty()) {
+        let has_mended_word = ours
+            .objections()
+            .iter()
+            .any(|it| it.word.as_deref().is_some_and(is_mended));
+        if !has_mended_word
+            && ours
+                .kernels
+                .iter()
+                .all(|kernel| kernel.user_attributes.unknown.entries().is_empty())
+        {
             assert_eq!(ours, ZeInfo::decode(theirs.as_bytes()).unwrap(), "{text}");
         }
     }
@@ -101,41 +162,66 @@ pub fn differential(bytes: &[u8]) {
 
 /// A module rewrites to the same bytes, and everything that takes one ends without a panic.
 pub fn module(bytes: &[u8]) {
-    let Ok(module) = Module::parse(bytes) else { return };
+    let Ok(module) = Module::parse(bytes) else {
+        return;
+    };
     assert!(module.to_bytes().unwrap() == bytes, "the rewrite differs");
     let has_errors = module.check().iter().any(|finding| finding.is_error());
-    let input = Input::from_bytes("fuzz", bytes.to_vec());
-    for program in input.programs().take(1) {
-        serde_json::to_vec(
-            &ModuleReport::of_program(&program, &Filter::default(), EVERYTHING)
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>(),
-        )
-        .unwrap();
-    }
-    if let Ok(stripped) = (Strip { debug: true, ir: true, ..Strip::default() }).apply(bytes) {
-        assert!(has_errors || !zebin::check::bytes(&stripped.bytes).unwrap().iter().any(|finding| finding.is_error()));
+    serde_json::to_vec(&reports(bytes.into())).unwrap();
+    let mut strip = Strip::default();
+    strip.debug = true;
+    strip.ir = true;
+    if let Ok(stripped) = strip.apply(bytes) {
+        assert!(
+            has_errors
+                || !zebin::driver::check(&stripped.bytes)
+                    .unwrap()
+                    .iter()
+                    .any(|finding| finding.is_error())
+        );
     }
     let Ok(decoded) = module.decode() else { return };
     if let Ok(linker) = decoded.linker() {
         let addresses = vec![u64::MAX - 8; linker.segments().len()];
-        let placement = Placement { segments: &addresses, imports: &|_| Some(1), work_partition: Some(2) };
-        for (index, segment) in linker.segments().iter().enumerate().filter(|(_, segment)| segment.size < 1 << 20) {
+        let placement = Placement {
+            segments: &addresses,
+            imports: &|_| Some(1),
+            work_partition: Some(2),
+        };
+        for (index, segment) in linker
+            .segments()
+            .iter()
+            .enumerate()
+            .filter(|(_, segment)| segment.size < 1 << 20)
+        {
             let _ = linker.load(index, &placement, &mut vec![0; segment.size as usize]);
         }
     }
     for kernel in decoded.kernels() {
         let _ = module.decode_kernel(kernel.name());
-        let argument =
-            |index: u32| match kernel.info().payload_arguments.iter().find(|field| field.arg_index == index as i32) {
-                Some(field) if field.arg_type == zeinfo::ArgType::ByValue => Argument::Value(&[1; 4]),
-                Some(field) if field.addrmode == Some(zeinfo::AddressMode::Slm) => Argument::Local(64),
-                _ => Argument::Buffer(Buffer::default()),
-            };
-        let arguments: Vec<_> = (0..kernel.requirements().argument_count.min(99)).map(argument).collect();
-        let addresses = Addresses { printf_buffer: 1, private_buffer: 1, ..Addresses::default() };
-        let launch = Launch { range: NdRange::new([64], [64]), arguments: &arguments, addresses };
+        let argument = |index: u32| match kernel
+            .info()
+            .payload_arguments
+            .iter()
+            .find(|field| field.arg_index == index as i32)
+        {
+            Some(field) if field.arg_type == zeinfo::ArgType::ByValue => Argument::Value(&[1; 4]),
+            Some(field) if field.addrmode == Some(zeinfo::AddressMode::Slm) => Argument::Local(64),
+            _ => Argument::Buffer(Buffer::default()),
+        };
+        let arguments: Vec<_> = (0..kernel.requirements().argument_count.min(99))
+            .map(argument)
+            .collect();
+        let addresses = Addresses {
+            printf_buffer: 1,
+            private_buffer: 1,
+            ..Addresses::default()
+        };
+        let launch = Launch {
+            range: NdRange::new([64], [64]),
+            arguments: &arguments,
+            addresses,
+        };
         let _ = (
             kernel.payload(&launch),
             kernel.implicit_args(&launch),
@@ -148,7 +234,12 @@ pub fn module(bytes: &[u8]) {
 /// A merge loses no device on which the archive was native.
 pub fn archive(bytes: &[u8]) {
     let Ok(_) = Archive::parse(bytes) else { return };
-    let merged = zebin::edit::merge(&[("fuzz", bytes)]);
+    let merged = zebin::edit::Merge::default()
+        .apply(&[zebin::edit::MergeInput {
+            label: "fuzz",
+            bytes,
+        }])
+        .map(|merged| merged.bytes);
     for device in ["tgllp", "lnl-m", "skl"].map(|name| Device::find(name).unwrap()) {
         if let (Verdict::Native, Ok(merged)) = (zebin::select(bytes, device).verdict, &merged) {
             assert_eq!(zebin::select(merged, device).verdict, Verdict::Native);
@@ -159,42 +250,72 @@ pub fn archive(bytes: &[u8]) {
 /// Each location holds its module, and a file does not differ from itself.
 pub fn container(bytes: &[u8]) {
     let input = Input::from_bytes("fuzz", bytes.to_vec());
-    let check = Check { devices: vec![Device::find("bmg").unwrap()], ..Check::default() };
+    let mut check = Check::default();
+    check.devices = vec![Device::find("bmg").unwrap()];
+    check.run(std::slice::from_ref(&input), |_| {}).unwrap();
     for program in input.programs() {
-        check.program(&program);
-        for stored in program.modules.iter().filter(|stored| !stored.location.is_compressed()) {
+        for stored in program
+            .modules
+            .iter()
+            .filter(|stored| !stored.location.is_compressed())
+        {
             assert!(bytes[stored.location.offsets[0] as usize..].starts_with(&stored.bytes));
         }
     }
     if bytes.len().is_multiple_of(8) {
-        assert!(Diff::new(input.clone(), input, &Filter::default(), |_| {}).ok().is_none_or(|diff| !diff.differs));
+        let report = Diff::default().run(&input, &input, |_| {});
+        assert!(
+            report
+                .ok()
+                .is_none_or(|report| report.differs != Some(true))
+        );
     }
 }
 
 /// The triple and the signatures of functions.
 pub fn spirv(bytes: &[u8]) {
     let _ = SpirV::parse(bytes).map(|spirv| (spirv.triple(), spirv.is_whole()));
-    let execution_env = zeinfo::ExecutionEnv { simd_size: 16, grf_count: 128, ..Default::default() };
+    let execution_env = zeinfo::ExecutionEnv {
+        simd_size: 16,
+        grf_count: 128,
+        ..Default::default()
+    };
     let mut builder = ModuleBuilder::new(Device::find("20.1.0").unwrap())
         .function_code(&[1; 16])
         .section(".spv", bytes)
         .symbol("label", Part::Functions, 0, 0);
     for name in ["say", "fill", "_Z5firstPU3AS2f"] {
         builder = builder.function(
-            zeinfo::Function { name, execution_env: execution_env.clone(), ..Default::default() },
+            zeinfo::Function {
+                name,
+                execution_env: execution_env.clone(),
+                ..Default::default()
+            },
             0,
             16,
         );
     }
-    let program = Input::from_bytes("fuzz", builder.build().unwrap().to_bytes().unwrap()).programs().next().unwrap();
-    let report = ModuleReport::of_program(&program, &Filter::default(), EVERYTHING).remove(0).unwrap();
-    assert!(report.functions[2].signature.as_ref().unwrap().source.is_some(), "the mangled name is the fallback");
+    let report = reports(builder.build().unwrap().to_bytes().unwrap()).remove(0);
+    assert!(
+        report.functions[2]
+            .signature
+            .as_ref()
+            .unwrap()
+            .source
+            .is_some(),
+        "the mangled name is the fallback"
+    );
 }
 
 /// The buffer doubles as the strings.
 pub fn printf(bytes: &[u8]) {
     for class in [Class::Elf32, Class::Elf64] {
-        let _ = PrintfStrings { data: bytes, address: 0x1000, class }.decode(bytes);
+        let _ = PrintfStrings {
+            data: bytes,
+            address: 0x1000,
+            class,
+        }
+        .decode(bytes);
     }
 }
 
@@ -202,7 +323,11 @@ pub fn printf(bytes: &[u8]) {
 pub fn manifest(text: &[u8]) {
     static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
         let folder = tempfile::tempdir().unwrap();
-        zebin::folder::unpack(include_bytes!("../../../fixtures/bin/pointers.dg2.26.27.bin"), folder.path()).unwrap();
+        zebin::folder::unpack(
+            include_bytes!("../../../fixtures/bin/pointers.dg2.26.27.bin"),
+            folder.path(),
+        )
+        .unwrap();
         folder
     });
     std::fs::write(FOLDER.path().join("manifest.yaml"), text).unwrap();

@@ -14,7 +14,12 @@ impl IpVersion {
     pub fn parse(text: &str) -> Option<Self> {
         let mut parts = text.split('.').map(|part| part.parse::<u32>().ok());
         match core::array::from_fn(|_| parts.next()) {
-            [Some(Some(a @ 0..1024)), Some(Some(b @ 0..256)), Some(Some(c @ 0..64)), None] => Some(Self::new(a, b, c)),
+            [
+                Some(Some(a @ 0..1024)),
+                Some(Some(b @ 0..256)),
+                Some(Some(c @ 0..64)),
+                None,
+            ] => Some(Self::new(a, b, c)),
             _ => None,
         }
     }
@@ -29,6 +34,11 @@ impl IpVersion {
         self.0 >> 14 & 0xff
     }
 
+    /// Tells whether the two differ at most in their stepping.
+    pub const fn is_same_model(self, other: Self) -> bool {
+        self.architecture() == other.architecture() && self.release() == other.release()
+    }
+
     /// The third part: the stepping.
     pub const fn revision(self) -> u32 {
         self.0 & 0x3f
@@ -37,7 +47,13 @@ impl IpVersion {
 
 impl fmt::Display for IpVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.architecture(), self.release(), self.revision())
+        write!(
+            f,
+            "{}.{}.{}",
+            self.architecture(),
+            self.release(),
+            self.revision()
+        )
     }
 }
 

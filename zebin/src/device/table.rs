@@ -1,8 +1,9 @@
 //! Every device that the toolkit knows. A new one is a row here, and its PCI ids in `products.rs`.
 
+use super::Core::{self, *};
 use super::{Device, Family, IpVersion};
 
-pub(super) const fn ip(architecture: u32, release: u32, revision: u32) -> IpVersion {
+const fn ip(architecture: u32, release: u32, revision: u32) -> IpVersion {
     IpVersion::new(architecture, release, revision)
 }
 
@@ -11,7 +12,7 @@ const fn family(
     name: &'static str,
     abbreviation: &'static str,
     product_family: u32,
-    gfx_core: u32,
+    core: Core,
     generation: &'static str,
     iga_platform: &'static str,
     grf_bytes: u32,
@@ -21,7 +22,7 @@ const fn family(
         name,
         abbreviation,
         product_family,
-        gfx_core,
+        core,
         generation,
         iga_platform,
         grf_bytes,
@@ -36,37 +37,54 @@ const fn device(
     releases: &'static str,
     also_runs_on: &'static [IpVersion],
 ) -> Device {
-    Device { ip_version, family, acronyms, releases, also_runs_on }
+    Device {
+        ip_version,
+        family,
+        acronyms,
+        releases,
+        also_runs_on,
+    }
 }
 
-const BROADWELL: &Family = &family("Broadwell", "bdw", 16, 11, "gen8", "8", 32, 64);
-const SKYLAKE: &Family = &family("Skylake", "skl", 18, 12, "gen9", "9", 32, 64);
-const KABYLAKE: &Family = &family("Kaby Lake", "kbl", 19, 12, "gen9", "9", 32, 64);
-const COFFEELAKE: &Family = &family("Coffee Lake", "cfl", 20, 12, "gen9", "9", 32, 64);
-const BROXTON: &Family = &family("Apollo Lake", "bxt", 22, 12, "gen9", "9", 32, 64);
-const GEMINILAKE: &Family = &family("Gemini Lake", "glk", 23, 12, "gen9", "9", 32, 64);
-const ICELAKE_LP: &Family = &family("Ice Lake", "icllp", 26, 15, "gen11", "11", 32, 64);
-const LAKEFIELD: &Family = &family("Lakefield", "lkf", 27, 15, "gen11", "11", 32, 64);
-const ELKHARTLAKE: &Family = &family("Elkhart Lake", "ehl", 28, 15, "gen11", "11", 32, 64);
-const TIGERLAKE_LP: &Family = &family("Tiger Lake", "tgllp", 29, 18, "xe", "12p1", 32, 64);
-const ROCKETLAKE: &Family = &family("Rocket Lake", "rkl", 30, 18, "xe", "12p1", 32, 64);
-const ALDERLAKE_S: &Family = &family("Alder Lake S", "adls", 31, 18, "xe", "12p1", 32, 64);
-const ALDERLAKE_P: &Family = &family("Alder Lake P", "adlp", 32, 18, "xe", "12p1", 32, 64);
-const ALDERLAKE_N: &Family = &family("Alder Lake N", "adln", 33, 18, "xe", "12p1", 32, 64);
-const DG1: &Family = &family("DG1", "dg1", 1210, 18, "xe", "12p1", 32, 64);
-const XE_HP_SDV: &Family = &family("Xe HP SDV", "xe_hp_sdv", 1250, 3077, "xe", "12p5", 32, 64);
-const DG2: &Family = &family("Alchemist", "dg2", 1270, 3079, "xe", "12p71", 32, 64);
-const PVC: &Family = &family("Ponte Vecchio", "pvc", 1271, 3080, "xe", "12p72", 64, 128);
-const METEORLAKE: &Family = &family("Meteor Lake", "mtl", 1272, 3079, "xe", "12p71", 32, 64);
-const ARROWLAKE: &Family = &family("Arrow Lake", "arl", 1273, 3079, "xe", "12p71", 32, 64);
-const BMG: &Family = &family("Battlemage", "bmg", 1274, 3081, "xe2", "2", 64, 128);
-const LUNARLAKE: &Family = &family("Lunar Lake", "lnl", 1275, 3081, "xe2", "2", 64, 128);
-const PTL: &Family = &family("Panther Lake", "ptl", 1300, 7680, "xe3", "3", 64, 128);
-const NVL_XE3G: &Family = &family("Nova Lake", "nvls", 1340, 7680, "xe3", "3", 64, 128);
-const NVL: &Family = &family("Nova Lake P", "nvlp", 1360, 8960, "xe3p", "3pxpc", 64, 192);
-const CRI: &Family = &family("Crescent Island", "cri", 1380, 8960, "xe3p", "3pxpc", 64, 384);
+const BROADWELL: &Family = &family("Broadwell", "bdw", 16, Gen8, "gen8", "8", 32, 64);
+const SKYLAKE: &Family = &family("Skylake", "skl", 18, Gen9, "gen9", "9", 32, 64);
+const KABYLAKE: &Family = &family("Kaby Lake", "kbl", 19, Gen9, "gen9", "9", 32, 64);
+const COFFEELAKE: &Family = &family("Coffee Lake", "cfl", 20, Gen9, "gen9", "9", 32, 64);
+const BROXTON: &Family = &family("Apollo Lake", "bxt", 22, Gen9, "gen9", "9", 32, 64);
+const GEMINILAKE: &Family = &family("Gemini Lake", "glk", 23, Gen9, "gen9", "9", 32, 64);
+const ICELAKE_LP: &Family = &family("Ice Lake", "icllp", 26, Gen11, "gen11", "11", 32, 64);
+const LAKEFIELD: &Family = &family("Lakefield", "lkf", 27, Gen11, "gen11", "11", 32, 64);
+const ELKHARTLAKE: &Family = &family("Elkhart Lake", "ehl", 28, Gen11, "gen11", "11", 32, 64);
+const TIGERLAKE_LP: &Family = &family("Tiger Lake", "tgllp", 29, XeLp, "xe", "12p1", 32, 64);
+const ROCKETLAKE: &Family = &family("Rocket Lake", "rkl", 30, XeLp, "xe", "12p1", 32, 64);
+const ALDERLAKE_S: &Family = &family("Alder Lake S", "adls", 31, XeLp, "xe", "12p1", 32, 64);
+const ALDERLAKE_P: &Family = &family("Alder Lake P", "adlp", 32, XeLp, "xe", "12p1", 32, 64);
+const ALDERLAKE_N: &Family = &family("Alder Lake N", "adln", 33, XeLp, "xe", "12p1", 32, 64);
+const DG1: &Family = &family("DG1", "dg1", 1210, XeLp, "xe", "12p1", 32, 64);
+const XE_HP_SDV: &Family = &family("Xe HP SDV", "xe_hp_sdv", 1250, XeHp, "xe", "12p5", 32, 64);
+const DG2: &Family = &family("Alchemist", "dg2", 1270, XeHpg, "xe", "12p71", 32, 64);
+const PVC: &Family = &family("Ponte Vecchio", "pvc", 1271, XeHpc, "xe", "12p72", 64, 128);
+const METEORLAKE: &Family = &family("Meteor Lake", "mtl", 1272, XeHpg, "xe", "12p71", 32, 64);
+const ARROWLAKE: &Family = &family("Arrow Lake", "arl", 1273, XeHpg, "xe", "12p71", 32, 64);
+const BMG: &Family = &family("Battlemage", "bmg", 1274, Xe2, "xe2", "2", 64, 128);
+const LUNARLAKE: &Family = &family("Lunar Lake", "lnl", 1275, Xe2, "xe2", "2", 64, 128);
+const PTL: &Family = &family("Panther Lake", "ptl", 1300, Xe3, "xe3", "3", 64, 128);
+const NVL_XE3G: &Family = &family("Nova Lake", "nvls", 1340, Xe3, "xe3", "3", 64, 128);
+const NVL: &Family = &family("Nova Lake P", "nvlp", 1360, Xe3p, "xe3p", "3pxpc", 64, 192);
+const CRI: &Family = &family(
+    "Crescent Island",
+    "cri",
+    1380,
+    Xe3p,
+    "xe3p",
+    "3pxpc",
+    64,
+    384,
+);
 
-/// In order of IP version. The first acronym is the name that is shown.
+/// The devices in order of IP version. The first acronym is the name that is shown.
+///
+/// Arrow Lake S and U have the IP version of Meteor Lake U, but their driver looks for other member names.
 #[rustfmt::skip]
 pub(super) static DEVICES: &[Device] = &[
     device(ip(8, 0, 0), BROADWELL, "bdw", "gen8", &[]),
@@ -104,7 +122,8 @@ pub(super) static DEVICES: &[Device] = &[
     device(ip(12, 60, 7), PVC, "pvc pvc-xt-c0", "xe-hpc", &[]),
     device(ip(12, 61, 7), PVC, "pvc-vg pvc-xt-c0-vg", "xe-hpc-vg", &[]),
     device(ip(12, 70, 0), METEORLAKE, "mtl-u-a0", "xe-lpg", &[]),
-    device(ip(12, 70, 4), METEORLAKE, "mtl-u arl-s arl-u mtl-m mtl-s mtl mtl-u-b0", "xe-lpg", &[ip(12, 71, 4)]),
+    device(ip(12, 70, 4), METEORLAKE, "mtl-u mtl-m mtl-s mtl mtl-u-b0", "xe-lpg", &[ip(12, 71, 4)]),
+    device(ip(12, 70, 4), ARROWLAKE, "arl-s arl-u", "xe-lpg", &[ip(12, 71, 4)]),
     device(ip(12, 71, 0), METEORLAKE, "mtl-h-a0", "xe-lpg", &[]),
     device(ip(12, 71, 4), METEORLAKE, "mtl-h mtl-p mtl-h-b0", "xe-lpg", &[]),
     device(ip(12, 74, 0), ARROWLAKE, "arl-h-a0", "xe-lpgplus", &[]),

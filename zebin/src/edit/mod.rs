@@ -1,10 +1,24 @@
-//! Joining and slimming zebins and fat archives, so that they still load where they did.
+//! Joins and slims zebins and fat archives, and reports any device or driver that the result loses.
 
 mod merge;
 mod naming;
-mod recompilation;
+mod recipe;
 mod strip;
 
-pub use merge::merge;
-pub use recompilation::lost_recompilation;
-pub use strip::{Strip, Stripped};
+#[cfg(feature = "ocloc")]
+pub(crate) use merge::SharedIrRule;
+pub use merge::{Merge, MergeInput};
+pub use recipe::{IabVersion, KernelCode, Recipe};
+pub use strip::Strip;
+
+use crate::driver::CoverageChange;
+
+/// The result of [`Merge::apply`] or [`Strip::apply`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edited {
+    /// The new file.
+    pub bytes: Vec<u8>,
+    /// The verdicts that are worse for the new file than for what it was made from.
+    pub losses: Vec<CoverageChange>,
+}

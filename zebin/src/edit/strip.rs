@@ -1,81 +1,106 @@
-use super::lost_recompilation;
-use crate::check::select::choose;
+//! Drops debug data, intermediate code or devices from a file.
+
+use super::Edited;
+use crate::driver::Coverage;
 use crate::format::{Format, Role};
-use crate::write::archive;
-use crate::{Archive, Device, Module, Result, Verdict};
+use crate::write::archive::{self, NewMember};
+use crate::{Archive, Device, Driver, Member, Module, Result, Verdict};
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
-/// What to drop from a zebin or a fat archive.
+/// What to drop from a zebin or a fat archive. The default drops nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Strip {
-    /// DWARF, vISA text, GTPin data and the compiler's metrics.
-    pub debug: bool,
-    /// The intermediate code, from which the driver recompiles for other devices.
-    pub ir: bool,
-    /// If any are given, every member that none of these devices would load.
-    pub keep_devices: Vec<Device>,
-}
-
-/// The result of [`Strip::apply`].
-#[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Stripped {
-    /// The new file.
-    pub bytes: Vec<u8>,
-    /// The known devices that recompiled the old file and reject the new one.
-    pub lost_recompilation: Vec<Device>,
+pub struct Strip {
+    /// Drop DWARF, vISA text, GTPin data and the compiler's metrics.
+    pub debug: bool,
+    /// Drop the intermediate code, from which the driver recompiles for other devices.
+    pub ir: bool,
+    /// If there are any, drop every member that no driver uses on these devices.
+    pub keep_devices: Vec<Device>,
+    /// The driver whose verdict on the kept devices must not get worse.
+    pub driver: Driver,
 }
 
 impl Strip {
-    /// Strips a zebin or a fat archive.
-    pub fn apply(&self, input: &[u8]) -> Result<Stripped> {
-        let mut kept = Vec::new();
+    /// Strips a zebin or a fat archive. It refuses to lose a device that is to be kept.
+    pub fn apply(&self, input: &[u8]) -> Result<Edited> {
+        let before = Coverage::of(input);
         for device in &self.keep_devices {
-            let choice = choose(input, device);
-            match choice.verdict {
-                Verdict::Rejected => {
-                    return Err(error!(Refused, "there is nothing to keep for {device}: {}", choice.reason));
-                }
-                Verdict::Recompiled if self.ir => {
-                    return Err(error!(Refused, "{device} needs the SPIR-V: {}", choice.reason));
-                }
-                _ => kept.extend(choice.member),
+            let outcome = before.outcome(device, self.driver);
+            if outcome.verdict == Verdict::Rejected {
+                return Err(error!(
+                    Refused,
+                    "there is nothing to keep for {device}: {}", outcome.reason
+                ));
             }
         }
-        let bytes = if Format::of(input) == Format::Archive {
-            let archive = Archive::parse(input)?;
-            let mut members = Vec::new();
-            for member in
-                archive.members().filter(|member| kept.is_empty() || kept.iter().any(|it| it.offset == member.offset))
-            {
-                match Format::of(member.data) {
-                    Format::OpenClIr | Format::SpirV if self.ir => {}
-                    Format::OpenClIr | Format::SpirV => members.push((&*member.name, member.data.into())),
-                    _ => {
-                        members.push((&member.name, self.module(member.data).map_err(|error| error.at(&member.name))?))
-                    }
-                }
-            }
-            archive::write(&members.iter().map(|(name, data)| (*name, &**data)).collect::<Vec<_>>())?
-        } else {
-            self.module(input)?.into_owned()
+        let bytes = match Format::of(input) {
+            Format::Archive => self.strip_archive(input, &before)?,
+            _ => self.strip_module(input)?.into_owned(),
         };
-
-        let may_lose = self.ir || !kept.is_empty();
-        let lost_recompilation = if may_lose { lost_recompilation(input, &bytes).collect() } else { Vec::new() };
-        Ok(Stripped { bytes, lost_recompilation })
+        let after = Coverage::of(&bytes);
+        for device in &self.keep_devices {
+            let old = before.outcome(device, self.driver);
+            if after.verdict(device, self.driver) > old.verdict {
+                let need = if self.ir {
+                    "the SPIR-V"
+                } else {
+                    "a member that would be dropped"
+                };
+                return Err(error!(Refused, "{device} needs {need}: {}", old.reason));
+            }
+        }
+        let devices = before.devices();
+        let losses = before.table(&devices).losses_to(&after.table(&devices));
+        Ok(Edited { bytes, losses })
     }
 
-    fn module<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+    fn strip_archive(&self, input: &[u8], coverage: &Coverage<'_>) -> Result<Vec<u8>> {
+        let archive = Archive::parse(input)?;
+        let used: Vec<_> = self
+            .keep_devices
+            .iter()
+            .flat_map(|device| coverage.members_used_by(device))
+            .collect();
+        let is_kept = |member: &&Member<'_>| {
+            self.keep_devices.is_empty() || used.iter().any(|used| used.offset == member.offset)
+        };
+        let mut members = Vec::new();
+        for member in archive.members().filter(is_kept) {
+            let data = match Format::of(member.data) {
+                Format::OpenClIr | Format::SpirV if self.ir => continue,
+                Format::Zebin => self
+                    .strip_module(member.data)
+                    .map_err(|error| error.at(&member.name))?,
+                _ => member.data.into(),
+            };
+            members.push(NewMember {
+                name: &member.name,
+                data,
+            });
+        }
+        if members.is_empty() {
+            return Err(error!(
+                Refused,
+                "the archive has no machine code, so nothing would be left of it"
+            ));
+        }
+        archive::write(&members)
+    }
+
+    fn strip_module<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
         let original = Module::parse(bytes)?;
         let mut module = original.clone();
         module.remove_sections(|section| match section.role {
             Role::Dwarf | Role::VisaText | Role::GtPin | Role::Metrics => self.debug,
-            Role::SpirV | Role::Pisa | Role::SpecConstantIds | Role::SpecConstantValues => self.ir,
-            _ => false,
+            role => self.ir && role.is_for_recompiling(),
         });
-        let old_errors = std::cell::LazyCell::new(|| original.error_codes());
-        module.refuse_errors(|code| old_errors.contains(&code))?;
-        Ok(if module.is_edited { module.to_bytes()?.into() } else { bytes.into() })
+        if !module.is_edited {
+            return Ok(bytes.into());
+        }
+        let old_errors = LazyCell::new(|| original.error_codes());
+        module.refuse_errors(Driver::default(), |code| old_errors.contains(&code))?;
+        Ok(module.to_bytes()?.into())
     }
 }

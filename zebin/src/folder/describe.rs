@@ -1,36 +1,72 @@
-//! From a module to its manifest and payload files.
+//! Describes a module as a manifest and its payload files.
 
-use super::manifest::*;
-use crate::format::{PREFETCH_BYTES, Role, SectionType, SymbolType, code_length};
+use super::implied::ImpliedSizes;
+use super::manifest::{
+    ElfEntry, FIRST, FORMAT_VERSION, Manifest, NotesEntry, Original, RelocationEntry, SectionEntry,
+    SymbolEntry, digest, implied_target,
+};
+use super::staleness;
+use crate::format::{PREFETCH_BYTES, Role, SectionType, code_length};
 use crate::output::FileNames;
-use crate::{Device, Header, Module, Notes, Section, Symbol};
+use crate::{Device, Header, Module, Notes, Relocation, Section};
 use hashbrown::HashSet;
+use std::collections::BTreeSet;
 use zeinfo_schema::ZeInfo;
+
+/// An id that is made up starts with no more of the name than this.
+const ID_NAME_BYTES: usize = 40;
+
+pub(super) struct Description<'m> {
+    pub manifest: Manifest,
+    pub files: Vec<PayloadFile<'m>>,
+}
+
+pub(super) struct PayloadFile<'m> {
+    pub name: String,
+    pub bytes: &'m [u8],
+}
 
 /// How the manifest refers to each section, or to each symbol.
 struct References(Vec<String>);
 
 impl References {
-    fn new<'n>(names: impl Iterator<Item = &'n str> + Clone) -> Self {
-        let all: HashSet<_> = names.clone().collect();
+    fn new(names: Vec<&str>) -> Self {
+        let all: HashSet<_> = names.iter().copied().collect();
         let mut used = HashSet::new();
-        let reference = |(index, name): (usize, &'n str)| match index {
-            0 => String::new(),
-            _ if !name.is_empty() && !name.starts_with('@') && used.insert(name) => name.into(),
-            _ => (1..)
-                .map(|marks| format!("{}{}{index}", &name[..name.floor_char_boundary(40)], "#".repeat(marks)))
-                .find(|id| !all.contains(&**id))
-                .unwrap_or_default(),
-        };
-        Self(names.enumerate().map(reference).collect())
+        let mut references = vec![String::new()];
+        for (index, name) in names.into_iter().enumerate().skip(1) {
+            let can_serve = !name.is_empty() && !name.starts_with('@');
+            if can_serve && used.insert(name) {
+                references.push(name.into());
+            } else {
+                references.push(made_up_id(name, index, &all));
+            }
+        }
+        Self(references)
     }
 
     fn to(&self, index: u32) -> String {
-        self.0.get(index as usize).cloned().unwrap_or_else(|| format!("@{index}"))
+        self.0
+            .get(index as usize)
+            .cloned()
+            .unwrap_or_else(|| format!("@{index}"))
     }
 
+    /// Returns the id that an entry needs, if its name does not serve.
     fn id(&self, index: usize, name: &str) -> Option<String> {
-        if index == 0 { Some(FIRST.into()) } else { Some(&self.0[index]).filter(|id| *id != name).cloned() }
+        let reference = if index == 0 { FIRST } else { &self.0[index] };
+        (index == 0 || reference != name).then(|| reference.into())
+    }
+}
+
+fn made_up_id(name: &str, index: usize, taken: &HashSet<&str>) -> String {
+    let mut stem = String::from(&name[..name.floor_char_boundary(ID_NAME_BYTES)]);
+    loop {
+        stem.push('#');
+        let id = format!("{stem}{index}");
+        if !taken.contains(&*id) {
+            return id;
+        }
     }
 }
 
@@ -38,135 +74,246 @@ fn unless<T: PartialEq>(value: T, implied: T) -> Option<T> {
     (value != implied).then_some(value)
 }
 
-fn file_name(section: &Section<'_>, names: &mut FileNames) -> String {
-    match (section.role, section.kernel()) {
-        (_, Some(kernel)) => names.make(kernel, ".code"),
-        (Role::ZeInfo, _) => names.make("zeinfo", ".yaml"),
-        (Role::SpirV, _) => names.make("module", ".spv"),
-        (Role::BuildOptions | Role::VisaText, _) => names.make(&section.name, ".txt"),
-        _ => names.make(&section.name, ".bin"),
-    }
+struct Describer<'m> {
+    module: &'m Module<'m>,
+    notes: Notes<'m>,
+    sections: References,
+    symbols: References,
+    files: Vec<PayloadFile<'m>>,
+    file_names: FileNames,
 }
 
-/// Gives the size that a symbol has when the manifest states none: for a kernel's, that of its code.
-pub(super) fn implied_sizes(sections: &[Section<'_>]) -> impl Fn(&Symbol<'_>) -> u64 {
-    let kernels: Vec<_> = sections.iter().map(|it| it.kernel().map(|name| (name, code_length(&it.data)))).collect();
-    move |symbol| match kernels.get(usize::from(symbol.section)) {
-        Some(&Some((name, length))) if name == symbol.name && symbol.kind == SymbolType::FUNC => length as u64,
-        _ => 0,
-    }
-}
-
-/// The section that a relocation table of this name applies to.
-pub(super) fn implied_target(name: &str) -> &str {
-    name.strip_prefix(".rela").or(name.strip_prefix(".rel")).unwrap_or_default()
-}
-
-pub(super) fn describe<'m>(module: &'m Module<'_>) -> (Manifest, Vec<(String, &'m [u8])>) {
-    let (header, notes) = (module.header(), module.notes().unwrap_or_default());
+pub(super) fn describe<'m>(module: &'m Module<'m>) -> Description<'m> {
+    let notes = module.notes().unwrap_or_default();
     let device = notes.ip_version.map(Device::from_ip_version);
-    let (implied_header, implied_notes) =
-        device.map_or_else(Default::default, |it| (Header::for_device(it), Notes::for_device(it)));
-    let section_ids = References::new(module.sections().iter().map(|section| &*section.name));
-    let symbol_ids = References::new(module.symbols().iter().map(|symbol| &*symbol.name));
-
-    let (mut files, mut file_names) = (Vec::new(), FileNames::default());
-    let mut sections = Vec::new();
-    for (index, section) in module.sections().iter().enumerate() {
-        let (implied_kind, implied_flags) = Role::implied_by(&section.name);
-        let entries = section.relocations(header.class);
-        let is_listed =
-            entries.len() as u64 * section.entry_size == section.size() && section.role == Role::Relocations;
-        let is_generated = index == module.names_index
-            || Some(index) == module.symbols_index
-            || section.role == Role::Notes && *section.data == notes.encode()
-            || section.data.is_empty() && matches!(section.kind, SectionType::NOBITS | SectionType::NULL);
-        let mut store = |name: String, data: &'m [u8]| files.push_mut((name, data)).0.clone();
-        let (implied_link, info) = match section.role {
-            Role::Symbols => (module.names_index, None),
-            Role::Relocations => (
-                module.symbols_index.unwrap_or(0),
-                unless(section_ids.to(section.info), implied_target(&section.name).into()),
-            ),
-            Role::GtPin => (0, Some(symbol_ids.to(section.info))),
-            _ => (0, unless(section.info, 0).map(|info| format!("@{info}"))),
-        };
-        let relocation = |it: crate::Relocation| RelocationEntry {
-            offset: it.offset,
-            kind: it.kind,
-            symbol: if it.symbol == 0 { FIRST.into() } else { symbol_ids.to(it.symbol) },
-            addend: it.addend,
-        };
-        let has_overflow = section.role == Role::Metrics && !module.metrics_overflow.is_empty();
-        sections.push(SectionEntry {
-            name: section.name.to_string(),
-            id: section_ids.id(index, &section.name),
-            kind: unless(section.kind, implied_kind),
-            flags: unless(section.flags, implied_flags),
-            address: section.address,
-            align: section.align,
-            entry_size: unless(section.entry_size, header.class.entry_size(section.kind)),
-            link: unless(section.link, implied_link as u32).map(|link| section_ids.to(link)),
-            info,
-            file: (!is_generated && !is_listed).then(|| store(file_name(section, &mut file_names), &section.data)),
-            size: section.zero_fill,
-            unpadded: section.role == Role::Code && section.data.len() < code_length(&section.data) + PREFETCH_BYTES,
-            overflow_file: has_overflow
-                .then(|| store(file_names.make("metrics-overflow", ".bin"), &module.metrics_overflow)),
-            relocations: entries.filter(|_| is_listed).map(relocation).collect(),
-        });
-    }
-    let implied_size = implied_sizes(module.sections());
-    let symbol = |(index, symbol): (usize, &Symbol<'_>)| SymbolEntry {
-        name: symbol.name.to_string(),
-        id: symbol_ids.id(index, &symbol.name),
-        kind: symbol.kind,
-        binding: symbol.binding,
-        other: symbol.other,
-        section: section_ids.to(symbol.section.into()),
-        value: symbol.value,
-        size: unless(symbol.size, implied_size(symbol)),
+    let mut describer = Describer {
+        module,
+        notes,
+        sections: References::new(
+            module
+                .sections()
+                .iter()
+                .map(|section| &*section.name)
+                .collect(),
+        ),
+        symbols: References::new(
+            module
+                .symbols()
+                .iter()
+                .map(|symbol| &*symbol.name)
+                .collect(),
+        ),
+        files: Vec::new(),
+        file_names: FileNames::default(),
     };
-    let mut symbols: Vec<_> = module.symbols().iter().enumerate().map(symbol).collect();
-    sections.retain(|it| *it != SectionEntry { id: Some(FIRST.into()), ..Default::default() });
-    if symbols.len() > 1 {
-        symbols.retain(|it| *it != SymbolEntry { id: Some(FIRST.into()), ..Default::default() });
-    }
-
-    let objections = ZeInfo::decode(module.zeinfo_text()).map(|info| info.objections()).unwrap_or_default();
-    let unknown = objections
-        .into_iter()
-        .map(|it| it.word.unwrap_or_else(|| it.path.rsplit('.').next().unwrap_or_default().into()));
     let manifest = Manifest {
         format_version: Some(FORMAT_VERSION),
         device: device.map(|device| device.name().into()),
-        elf: ElfEntry {
-            bits: unless(header.class.bits(), 64),
-            file_type: unless(header.file_type, implied_header.file_type),
-            machine: unless(header.machine, implied_header.machine),
-            os_abi: header.os_abi,
-            abi_version: unless(header.abi_version, implied_header.abi_version),
-            flags: header.flags,
-            entry: header.entry,
-        },
-        notes: NotesEntry {
-            product_family: unless(notes.product_family, implied_notes.product_family),
-            gfx_core: unless(notes.gfx_core, implied_notes.gfx_core),
-            target_metadata: notes.target_metadata.map(|metadata| Some(metadata.0)),
-            zeinfo_version: notes.zeinfo_version.map(|version| Some(version.into())),
-            visa_abi_version: notes.visa_abi_version,
-            access_detection_version: notes.access_detection_version,
-            iab_version: Some(notes.iab_version),
-        },
-        sections,
-        symbols,
+        elf: elf_entry(module.header(), device),
+        notes: notes_entry(&notes, device),
+        sections: describer.section_entries(),
+        symbols: describer.symbol_entries(),
         members: Vec::new(),
-        original: Some(Original {
-            zeinfo_digest: digest(module.zeinfo_text()),
-            errors: module.error_codes().iter().map(|code| code.name().into()).collect(),
-            unknown: unknown.collect::<std::collections::BTreeSet<_>>().into_iter().collect(),
-            ..Default::default()
-        }),
+        original: Some(original(module)),
     };
-    (manifest, files)
+    Description {
+        manifest,
+        files: describer.files,
+    }
+}
+
+fn elf_entry(header: &Header, device: Option<Device>) -> ElfEntry {
+    let implied = device.map(Header::for_device).unwrap_or_default();
+    ElfEntry {
+        bits: unless(header.class.bits(), implied.class.bits()),
+        file_type: unless(header.file_type, implied.file_type),
+        machine: unless(header.machine, implied.machine),
+        os_abi: header.os_abi,
+        abi_version: unless(header.abi_version, implied.abi_version),
+        flags: header.flags,
+        entry: header.entry,
+    }
+}
+
+fn notes_entry(notes: &Notes<'_>, device: Option<Device>) -> NotesEntry {
+    let implied = device.map(Notes::for_device).unwrap_or_default();
+    NotesEntry {
+        product_family: unless(notes.product_family, implied.product_family),
+        gfx_core: unless(notes.gfx_core, implied.gfx_core),
+        target_metadata: notes.target_metadata.map(|metadata| Some(metadata.0)),
+        zeinfo_version: notes.zeinfo_version.map(|version| Some(version.into())),
+        visa_abi_version: notes.visa_abi_version,
+        access_detection_version: notes.access_detection_version,
+        iab_version: Some(notes.iab_version),
+    }
+}
+
+fn original(module: &Module<'_>) -> Original {
+    let objections = ZeInfo::decode(module.zeinfo_text())
+        .map(|zeinfo| zeinfo.objections())
+        .unwrap_or_default();
+    let unknown: BTreeSet<_> = objections
+        .iter()
+        .map(|objection| objection.name())
+        .collect();
+    Original {
+        digest: digest(module.source),
+        zeinfo_digest: digest(module.zeinfo_text()),
+        program_digest: staleness::program_digest(module),
+        ir_digest: staleness::ir_digest(module),
+        errors: module
+            .error_codes()
+            .iter()
+            .map(|code| code.name().into())
+            .collect(),
+        unknown: unknown.into_iter().map(String::from).collect(),
+        ..Original::default()
+    }
+}
+
+impl<'m> Describer<'m> {
+    fn store(&mut self, stem: &str, extension: &str, bytes: &'m [u8]) -> String {
+        let name = self.file_names.make(stem, extension);
+        self.files.push(PayloadFile {
+            name: name.clone(),
+            bytes,
+        });
+        name
+    }
+
+    fn store_section(&mut self, section: &'m Section<'m>) -> String {
+        match (section.role, section.kernel()) {
+            (_, Some(kernel)) => self.store(kernel, ".code", &section.data),
+            (Role::ZeInfo, _) => self.store("zeinfo", ".yaml", &section.data),
+            (Role::SpirV, _) => self.store("module", ".spv", &section.data),
+            (Role::BuildOptions | Role::VisaText, _) => {
+                self.store(&section.name, ".txt", &section.data)
+            }
+            _ => self.store(&section.name, ".bin", &section.data),
+        }
+    }
+
+    fn section_entries(&mut self) -> Vec<SectionEntry> {
+        let implied_first = SectionEntry {
+            id: Some(FIRST.into()),
+            ..SectionEntry::default()
+        };
+        let mut entries = Vec::new();
+        for index in 0..self.module.sections().len() {
+            let mut entry = self.section_header(index);
+            self.add_contents(index, &mut entry);
+            if entry != implied_first {
+                entries.push(entry);
+            }
+        }
+        entries
+    }
+
+    fn section_header(&self, index: usize) -> SectionEntry {
+        let module = self.module;
+        let section = &module.sections()[index];
+        let usual = Role::usual_header(&section.name);
+        let implied_link = match section.role {
+            Role::Symbols => module.names_index,
+            Role::Relocations => module.symbols_index.unwrap_or(0),
+            _ => 0,
+        };
+        let info = match section.role {
+            Role::Symbols => None,
+            Role::Relocations => unless(
+                self.sections.to(section.info),
+                implied_target(&section.name).into(),
+            ),
+            Role::GtPin => Some(self.symbols.to(section.info)),
+            _ => unless(section.info, 0).map(|info| format!("@{info}")),
+        };
+        SectionEntry {
+            name: section.name.to_string(),
+            id: self.sections.id(index, &section.name),
+            kind: unless(section.kind, usual.kind),
+            flags: unless(section.flags, usual.flags),
+            address: section.address,
+            align: section.align,
+            entry_size: unless(
+                section.entry_size,
+                module.header().class.entry_size(section.kind),
+            ),
+            link: unless(section.link, implied_link as u32).map(|link| self.sections.to(link)),
+            info,
+            size: section.zero_fill,
+            unpadded: section.role == Role::Code
+                && section.data.len() < code_length(&section.data) + PREFETCH_BYTES,
+            ..SectionEntry::default()
+        }
+    }
+
+    fn add_contents(&mut self, index: usize, entry: &mut SectionEntry) {
+        let module = self.module;
+        let section = &module.sections()[index];
+        let relocations = section.relocations(module.header().class);
+        let is_whole_table = relocations.len() as u64 * section.entry_size == section.size();
+        if section.role == Role::Relocations && is_whole_table {
+            entry.relocations = relocations
+                .map(|relocation| self.relocation_entry(relocation))
+                .collect();
+        } else if !self.is_generated(index) {
+            entry.file = Some(self.store_section(section));
+        }
+        if section.role == Role::Metrics && !module.metrics_overflow.is_empty() {
+            entry.overflow_file =
+                Some(self.store("metrics-overflow", ".bin", &module.metrics_overflow));
+        }
+    }
+
+    /// Tells whether the rest of the manifest gives the section's bytes.
+    fn is_generated(&self, index: usize) -> bool {
+        let section = &self.module.sections()[index];
+        let is_table = index == self.module.names_index || Some(index) == self.module.symbols_index;
+        let has_usual_notes = section.role == Role::Notes && *section.data == self.notes.encode();
+        let has_no_bytes = section.data.is_empty()
+            && matches!(section.kind, SectionType::NOBITS | SectionType::NULL);
+        is_table || has_usual_notes || has_no_bytes
+    }
+
+    fn relocation_entry(&self, relocation: Relocation) -> RelocationEntry {
+        let symbol = if relocation.symbol == 0 {
+            FIRST.into()
+        } else {
+            self.symbols.to(relocation.symbol)
+        };
+        RelocationEntry {
+            offset: relocation.offset,
+            kind: relocation.kind,
+            symbol,
+            addend: relocation.addend,
+        }
+    }
+
+    fn symbol_entries(&self) -> Vec<SymbolEntry> {
+        let sizes = ImpliedSizes::new(self.module.sections());
+        let mut entries = Vec::new();
+        for (index, symbol) in self.module.symbols().iter().enumerate() {
+            entries.push(SymbolEntry {
+                name: symbol.name.to_string(),
+                id: self.symbols.id(index, &symbol.name),
+                kind: symbol.kind,
+                binding: symbol.binding,
+                other: symbol.other,
+                section: self.sections.to(symbol.section.into()),
+                value: symbol.value,
+                size: unless(symbol.size, sizes.of(symbol)),
+            });
+        }
+        // A table that has only its first entry must list it, or there would be no table.
+        if entries.len() > 1
+            && entries[0]
+                == (SymbolEntry {
+                    id: Some(FIRST.into()),
+                    ..SymbolEntry::default()
+                })
+        {
+            entries.remove(0);
+        }
+        entries
+    }
 }

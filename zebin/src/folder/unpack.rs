@@ -1,102 +1,195 @@
-use super::describe::describe;
-use super::manifest::*;
-use super::pack::{hidden_members, repack_archive};
-use super::yaml;
+//! Writes a module or an archive into a folder.
+
+use super::describe::{Description, PayloadFile, describe};
+use super::manifest::{
+    FORMAT_VERSION, LAYOUT_FILE, MANIFEST_FILE, Manifest, MemberEntry, Original, digest,
+};
+use super::{archive, native_devices, yaml};
 use crate::format::{Format, Role};
 use crate::output::{self, FileNames};
-use crate::{Archive, Error, Module, Result, parallel};
+use crate::write::archive::NewMember;
+use crate::{Archive, Error, Member, Module, Result, Section, parallel};
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
-/// Writes a zebin, or a fat archive with a folder per member, into a new or empty folder.
+/// Each thread writes this many files at a time.
+const FILES_PER_JOB: usize = 64;
+
+/// Writes a zebin, or a fat archive with a folder for each member, into a new or empty folder.
 pub fn unpack(bytes: &[u8], folder: &Path) -> Result<()> {
     if Format::of(bytes) == Format::Archive {
         let archive = Archive::parse(bytes)?;
-        output::write_folder(folder, |folder| unpack_archive(bytes, &archive, folder))
-    } else {
-        let module = Module::parse(bytes)?;
-        output::write_folder(folder, |folder| unpack_module(&module, folder))
+        return output::write_folder(folder, |folder| {
+            write_manifest(
+                folder,
+                unpack_archive(bytes, &archive, folder)?,
+                Some(bytes),
+            )
+        });
     }
+    let module = Module::parse(bytes)?;
+    output::write_folder(folder, |folder| {
+        write_manifest(folder, unpack_module(&module, folder)?, Some(bytes))
+    })
 }
 
 fn write(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     fs::write(folder.join(name), bytes).map_err(Error::io(name.as_ref()))
 }
 
-/// The file with zeros in place of its payloads.
-fn hollow(bytes: &[u8], payloads: impl Iterator<Item = Range<usize>>) -> Vec<u8> {
-    let mut layout = bytes.to_vec();
-    payloads.for_each(|range| layout[range].fill(0));
-    layout
-}
-
-fn write_manifest(folder: &Path, mut manifest: Manifest, layout: &[u8]) -> Result<()> {
-    if !layout.is_empty() {
-        manifest.original.get_or_insert_default().layout = Some(LAYOUT_FILE.into());
-        write(folder, LAYOUT_FILE, &zstd::bulk::compress(layout, 1)?)?;
+/// `program` is what the driver would be given. A member of an archive has none of its own.
+fn write_manifest(folder: &Path, mut manifest: Manifest, program: Option<&[u8]>) -> Result<()> {
+    if let Some(program) = program {
+        manifest.original.get_or_insert_default().native_on = native_devices::record(program);
     }
-    write(folder, MANIFEST_FILE, yaml::write_manifest(&manifest)?.as_bytes())
+    write(
+        folder,
+        MANIFEST_FILE,
+        yaml::write_manifest(&manifest)?.as_bytes(),
+    )
 }
 
-fn unpack_module(module: &Module<'_>, folder: &Path) -> Result<()> {
-    let (manifest, payloads) = describe(module);
-    let files = payloads.iter().map(|(name, data)| (name.as_str(), *data)).collect();
-    let packs_back = |layout: &[u8]| {
-        manifest.clone().assemble(&files, layout).is_ok_and(|it| it.plan().is_ok_and(|plan| plan.gives(module.source)))
-    };
-    let mut layout = Vec::new();
-    if !packs_back(&[]) {
-        let range =
-            |section: &crate::Section<'_>| section.offset as usize..section.offset as usize + section.data.len();
-        let (tables, others): (Vec<_>, Vec<_>) = module
-            .sections()
-            .iter()
-            .filter(|it| !it.data.is_empty())
-            .partition(|it| matches!(it.role, Role::Names | Role::Symbols));
-        layout = hollow(module.source, others.into_iter().map(range));
-        // nGEN lays a DWARF section over its string table.
-        tables.into_iter().for_each(|table| layout[range(table)].copy_from_slice(&table.data));
-        if !packs_back(&layout) {
+fn write_layout(folder: &Path, manifest: &mut Manifest, layout: &[u8]) -> Result<()> {
+    manifest.original.get_or_insert_default().layout = Some(LAYOUT_FILE.into());
+    write(folder, LAYOUT_FILE, &zstd::bulk::compress(layout, 1)?)
+}
+
+/// Writes the payloads, and returns the manifest.
+fn unpack_module(module: &Module<'_>, folder: &Path) -> Result<Manifest> {
+    let Description {
+        mut manifest,
+        files,
+    } = describe(module);
+    if !packs_back(&manifest, &files, &[], module) {
+        let layout = without_payloads(module);
+        if !packs_back(&manifest, &files, &layout, module) {
             return Err(error!(
                 Malformed,
                 "its sections overlap its headers or tables in a way that a manifest cannot record"
             ));
         }
+        write_layout(folder, &mut manifest, &layout)?;
     }
-    let write_all = |chunk: &[(String, &[u8])]| chunk.iter().try_for_each(|(name, data)| write(folder, name, data));
-    parallel::map_in_order(payloads.chunks(64), None, |_| 0, write_all, |written| written)?;
-    write_manifest(folder, manifest, &layout)
+    parallel::map_in_order(
+        files.chunks(FILES_PER_JOB),
+        None,
+        |_| 0,
+        |files| write_files(folder, files),
+        |outcome| outcome,
+    )?;
+    Ok(manifest)
 }
 
-fn unpack_archive(bytes: &[u8], archive: &Archive<'_>, folder: &Path) -> Result<()> {
-    let mut names = FileNames::default();
-    for reserved in [MANIFEST_FILE, LAYOUT_FILE] {
-        names.make(reserved, "");
+fn write_files(folder: &Path, files: &[PayloadFile<'_>]) -> Result<()> {
+    for file in files {
+        write(folder, &file.name, file.bytes)?;
     }
-    let mut members = Vec::new();
-    for member in archive.members() {
-        let mut entry = MemberEntry { name: member.name.to_string(), ..Default::default() };
-        match Module::parse(member.data) {
-            Ok(module) => {
-                let path = folder.join(entry.folder.insert(names.make(&member.name, "")));
-                fs::create_dir(&path).map_err(Error::io(&path))?;
-                unpack_module(&module, &path).map_err(|error| error.at(&member.name))?;
-            }
-            Err(_) => write(folder, entry.file.insert(names.make(&member.name, ".bin")), member.data)?,
-        }
-        members.push(entry);
-    }
-    let contents: Vec<_> = archive.members().map(|member| (&*member.name, member.data)).collect();
-    let layout = match repack_archive(&contents, &[]) {
-        Ok(packed) if packed == bytes => Vec::new(),
-        _ => hollow(bytes, archive.members().map(|member| member.offset..member.offset + member.data.len())),
+    Ok(())
+}
+
+fn packs_back(
+    manifest: &Manifest,
+    files: &[PayloadFile<'_>],
+    layout: &[u8],
+    original: &Module<'_>,
+) -> bool {
+    let payloads = files
+        .iter()
+        .map(|file| (file.name.as_str(), file.bytes))
+        .collect();
+    let Ok(module) = manifest.clone().assemble(&payloads, layout) else {
+        return false;
     };
-    let original = Original { hidden_members: hidden_members(bytes, &contents), ..Default::default() };
-    let original = Some(original).filter(|original| !original.hidden_members.is_empty());
-    write_manifest(
-        folder,
-        Manifest { format_version: Some(FORMAT_VERSION), members, original, ..Default::default() },
-        &layout,
-    )
+    module.plan().is_ok_and(|plan| plan.gives(original.source))
+}
+
+/// Returns the module's file with zeros in place of its payloads.
+fn without_payloads(module: &Module<'_>) -> Vec<u8> {
+    let mut layout = module.source.to_vec();
+    let stored = module
+        .sections()
+        .iter()
+        .filter(|section| !section.data.is_empty());
+    for section in stored.clone() {
+        layout[extent(section)].fill(0);
+    }
+    // The tables come last, since nGEN lays a DWARF section over its string table.
+    for table in stored.filter(|section| matches!(section.role, Role::Names | Role::Symbols)) {
+        layout[extent(table)].copy_from_slice(&table.data);
+    }
+    layout
+}
+
+fn extent(section: &Section<'_>) -> Range<usize> {
+    section.offset as usize..section.offset as usize + section.data.len()
+}
+
+/// Writes the members, and returns the manifest.
+fn unpack_archive(bytes: &[u8], archive: &Archive<'_>, folder: &Path) -> Result<Manifest> {
+    let mut names = FileNames::default();
+    names.make(MANIFEST_FILE, "");
+    names.make(LAYOUT_FILE, "");
+    let mut entries = Vec::new();
+    for member in archive.members() {
+        entries.push(
+            unpack_member(member, folder, &mut names).map_err(|error| error.at(&member.name))?,
+        );
+    }
+
+    let members: Vec<_> = archive
+        .members()
+        .map(|member| NewMember {
+            name: &member.name,
+            data: member.data.into(),
+        })
+        .collect();
+    let shared_ir = archive
+        .members()
+        .find(|member| member.name == Member::GENERIC_IR);
+    let original = Original {
+        digest: digest(bytes),
+        ir_digest: shared_ir
+            .map(|member| digest(member.data))
+            .unwrap_or_default(),
+        hidden_members: archive::hidden_members(bytes, &members),
+        ..Original::default()
+    };
+    let mut manifest = Manifest {
+        format_version: Some(FORMAT_VERSION),
+        members: entries,
+        original: Some(original),
+        ..Manifest::default()
+    };
+    if !archive::repack(&members, &[]).is_ok_and(|packed| packed == bytes) {
+        let mut layout = bytes.to_vec();
+        for member in archive.members() {
+            layout[member.offset..][..member.data.len()].fill(0);
+        }
+        write_layout(folder, &mut manifest, &layout)?;
+    }
+    Ok(manifest)
+}
+
+fn unpack_member(member: &Member<'_>, folder: &Path, names: &mut FileNames) -> Result<MemberEntry> {
+    let entry = MemberEntry {
+        name: member.name.to_string(),
+        ..MemberEntry::default()
+    };
+    let Ok(module) = Module::parse(member.data) else {
+        let file = names.make(&member.name, ".bin");
+        write(folder, &file, member.data)?;
+        return Ok(MemberEntry {
+            file: Some(file),
+            ..entry
+        });
+    };
+    let name = names.make(&member.name, "");
+    let path = folder.join(&name);
+    fs::create_dir(&path).map_err(Error::io(&path))?;
+    write_manifest(&path, unpack_module(&module, &path)?, None)?;
+    Ok(MemberEntry {
+        folder: Some(name),
+        ..entry
+    })
 }

@@ -1,7 +1,12 @@
+//! Tells a zebin from the other formats that are met in its place.
+
 use super::{EM_INTELGT, FileType, SectionType};
 use crate::Error;
-use crate::read::has_section_type;
 use core::fmt;
+use object::LittleEndian;
+use object::elf::{FileHeader32, FileHeader64};
+use object::read::elf::{FileHeader, SectionHeader};
+use scroll::{LE, Pread};
 
 pub(crate) mod magic {
     pub const ELF: &[u8] = b"\x7fELF";
@@ -11,13 +16,16 @@ pub(crate) mod magic {
     pub const PATCH_TOKENS: &[u8] = b"CTNI";
 }
 
+const TYPE_OFFSET: usize = 16;
+const MACHINE_OFFSET: usize = 18;
+
 /// The formats that are met where a zebin is expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Format {
     /// A zebin, sound or not.
     Zebin,
-    /// An `ar` archive, which a fat binary is.
+    /// An `ar` archive, such as a fat binary.
     Archive,
     /// SPIR-V.
     SpirV,
@@ -32,55 +40,82 @@ pub enum Format {
 }
 
 impl Format {
-    /// Tells the format of a file from its start.
+    /// Tells the format of a file from its headers.
     pub fn of(bytes: &[u8]) -> Self {
-        let starts = |magic| bytes.starts_with(magic);
-        if starts(magic::ELF) {
-            let has = |kind| has_section_type(bytes, kind);
-            match Self::of_elf_header(bytes) {
-                Self::OpenClIr if has(SectionType::OPENCL_DEVICE_BINARY) => Self::PatchTokens,
-                Self::Other if has(SectionType::ZEINFO) => Self::Zebin,
-                format => format,
-            }
-        } else if starts(magic::ARCHIVE) {
+        Self::of_head(bytes, |kind| has_section_type(bytes, kind))
+    }
+
+    /// Tells the format from the first bytes. If they leave it open, `has_section` is asked about the ELF sections.
+    pub(crate) fn of_head(head: &[u8], has_section: impl FnOnce(SectionType) -> bool) -> Self {
+        if head.starts_with(magic::ELF) {
+            Self::of_elf(head, has_section)
+        } else if head.starts_with(magic::ARCHIVE) {
             Self::Archive
-        } else if starts(magic::SPIRV) {
+        } else if head.starts_with(magic::SPIRV) {
             Self::SpirV
-        } else if starts(magic::BITCODE) {
+        } else if head.starts_with(magic::BITCODE) {
             Self::Bitcode
-        } else if starts(magic::PATCH_TOKENS) {
+        } else if head.starts_with(magic::PATCH_TOKENS) {
             Self::PatchTokens
         } else {
             Self::Other
         }
     }
 
-    /// What the type and machine of an ELF header tell, without a look at the sections.
-    pub(crate) fn of_elf_header(bytes: &[u8]) -> Self {
-        let Some(&[a, b, c, d]) = bytes.get(16..20) else { return Self::Other };
-        match (FileType(u16::from_le_bytes([a, b])), u16::from_le_bytes([c, d])) {
-            // Type 3 with this machine is LLVM's OpenMP wrapper.
-            (FileType::REL | FileType::EXEC, EM_INTELGT) | (FileType(0xff11..=0xff13), _) => Self::Zebin,
-            (FileType(0xff01..=0xff05), 0) => Self::OpenClIr,
-            _ => Self::Other,
+    fn of_elf(head: &[u8], has_section: impl FnOnce(SectionType) -> bool) -> Self {
+        let Ok(machine) = head.pread_with::<u16>(MACHINE_OFFSET, LE) else {
+            return Self::Other;
+        };
+        let file_type = FileType(head.pread_with(TYPE_OFFSET, LE).unwrap_or_default());
+        match file_type {
+            // A shared object for this machine is LLVM's OpenMP wrapper, and no zebin.
+            FileType::REL | FileType::EXEC if machine == EM_INTELGT => Self::Zebin,
+            FileType(0xff11..=0xff13) => Self::Zebin,
+            FileType(0xff01..=0xff05) if machine == 0 => {
+                if has_section(SectionType::OPENCL_DEVICE_BINARY) {
+                    Self::PatchTokens
+                } else {
+                    Self::OpenClIr
+                }
+            }
+            _ => {
+                if has_section(SectionType::ZEINFO) {
+                    Self::Zebin
+                } else {
+                    Self::Other
+                }
+            }
         }
     }
 
-    /// The error for finding this where a zebin is needed.
+    /// Returns the error for finding this format where a zebin is needed.
     pub(crate) fn refusal(self) -> Error {
         match self {
-            Self::Zebin | Self::Other => error!(NotZebin, "not a zebin"),
-            Self::Archive => error!(NotZebin, "an archive, not a single zebin"),
-            _ => error!(NotZebin, "not a zebin but {self}: {}", self.advice()),
+            Self::Zebin | Self::Other => error!(NotZebin, "it is not a zebin"),
+            Self::Archive => error!(NotZebin, "it is an archive, not a single zebin"),
+            _ => error!(NotZebin, "it is not a zebin but {self}, {}", self.advice()),
         }
     }
 
     pub(crate) fn advice(self) -> &'static str {
         match self {
-            Self::PatchTokens => "the retired format; rebuild with `--format zebin` or a newer ocloc",
-            _ => "compiled at run time, or ahead of it by `zebin build`",
+            Self::PatchTokens => "the retired format; rebuild it as a zebin, with a newer ocloc",
+            _ => "which is compiled at run time",
         }
     }
+}
+
+/// It looks at nothing but the section table, which is cheap even in a large host library.
+fn has_section_type(bytes: &[u8], kind: SectionType) -> bool {
+    fn search<Elf: FileHeader<Endian = LittleEndian>>(bytes: &[u8], kind: SectionType) -> bool {
+        let headers = Elf::parse(bytes).and_then(|elf| elf.section_headers(LittleEndian, bytes));
+        headers
+            .unwrap_or_default()
+            .iter()
+            .any(|header| header.sh_type(LittleEndian).0 == kind.0)
+    }
+    search::<FileHeader64<LittleEndian>>(bytes, kind)
+        || search::<FileHeader32<LittleEndian>>(bytes, kind)
 }
 
 impl fmt::Display for Format {

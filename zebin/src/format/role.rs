@@ -1,3 +1,5 @@
+//! What each section of a module is for.
+
 use super::{HOLDER, SectionType};
 
 /// What a section is for, which the driver tells from its type and name.
@@ -6,45 +8,45 @@ use super::{HOLDER, SectionType};
 pub enum Role {
     /// The first section, or any other of type `NULL`.
     Null,
-    /// `.text.NAME`, or a bare `.text` for the holder.
+    /// Machine code, in `.text.NAME`, or in a bare `.text` for the holder.
     Code,
-    /// `.data.const`
+    /// The constants, in `.data.const`.
     Constants,
-    /// `.bss.const`
+    /// The constants that are zeros, in `.bss.const`.
     ZeroConstants,
-    /// `.data.const.string`: printf strings, which stay on the host.
+    /// The printf strings, in `.data.const.string`. They stay on the host.
     Strings,
-    /// `.data.global`
+    /// The variables, in `.data.global`.
     Variables,
-    /// `.bss.global`
+    /// The variables that start as zeros, in `.bss.global`.
     ZeroVariables,
-    /// `.debug_*`
+    /// Debug information, in `.debug_*`.
     Dwarf,
-    /// `.symtab`
+    /// The symbol table, in `.symtab`.
     Symbols,
-    /// `.rel.*` or `.rela.*`
+    /// A relocation table, in `.rel.*` or `.rela.*`.
     Relocations,
     /// A string table.
     Names,
-    /// `.ze_info`
+    /// The metadata, in `.ze_info`.
     ZeInfo,
-    /// `.note.intelgt.compat`
+    /// The notes that name the device, in `.note.intelgt.compat`.
     Notes,
-    /// `.note.intelgt.metrics`, which holds no real notes.
+    /// The compiler's metrics, in `.note.intelgt.metrics`. They are no real notes.
     Metrics,
-    /// `.spv`
+    /// The SPIR-V that the module was compiled from, in `.spv`.
     SpirV,
-    /// `.pisa`
+    /// The PISA that the module was compiled from, in `.pisa`.
     Pisa,
-    /// `.misc.buildOptions`
+    /// The compiler's options, in `.misc.buildOptions`.
     BuildOptions,
-    /// `.misc.specConstantsIds`
+    /// The ids of the specialisation constants, in `.misc.specConstantsIds`.
     SpecConstantIds,
-    /// `.misc.specConstantsValues`
+    /// Their values, in `.misc.specConstantsValues`.
     SpecConstantValues,
-    /// `.gtpin_info.NAME`
+    /// Data for Intel's profiler, in `.gtpin_info.NAME`.
     GtPin,
-    /// `.visaasm.NAME`
+    /// A listing in the virtual instruction set, in `.visaasm.NAME`.
     VisaText,
     /// The driver skips it.
     Ignored,
@@ -56,69 +58,151 @@ const WRITE: u64 = 1;
 const ALLOC: u64 = 2;
 const EXECUTE: u64 = 4;
 
-/// Role, type, name and the flags that IGC sets. A name that ends in `.` or `_` is a prefix.
-const SECTIONS: &[(Role, SectionType, &str, u64)] = &[
-    (Role::Code, SectionType::PROGBITS, ".text.", ALLOC | EXECUTE),
-    (Role::Relocations, SectionType::REL, ".rel.", 0),
-    (Role::Relocations, SectionType::RELA, ".rela.", 0),
-    (Role::Code, SectionType::PROGBITS, ".text", ALLOC | EXECUTE),
-    (Role::Constants, SectionType::PROGBITS, ".data.const", ALLOC),
-    (Role::Constants, SectionType::PROGBITS, ".data.global_const", ALLOC),
-    (Role::ZeroConstants, SectionType::NOBITS, ".bss.const", WRITE | ALLOC),
-    (Role::Strings, SectionType::PROGBITS, ".data.const.string", 0),
-    (Role::Variables, SectionType::PROGBITS, ".data.global", WRITE | ALLOC),
-    (Role::ZeroVariables, SectionType::NOBITS, ".bss.global", WRITE | ALLOC),
-    (Role::Dwarf, SectionType::PROGBITS, ".debug_", 0),
-    (Role::Symbols, SectionType::SYMTAB, ".symtab", 0),
-    (Role::Names, SectionType::STRTAB, ".strtab", 0),
-    (Role::Names, SectionType::STRTAB, ".shstrtab", 0),
-    (Role::ZeInfo, SectionType::ZEINFO, ".ze_info", 0),
-    (Role::Notes, SectionType::NOTE, ".note.intelgt.compat", 0),
-    (Role::Metrics, SectionType::NOTE, ".note.intelgt.metrics", 0),
-    (Role::SpirV, SectionType::SPIRV, ".spv", 0),
-    (Role::Pisa, SectionType::PISA, ".pisa", 0),
-    (Role::BuildOptions, SectionType::MISC, ".misc.buildOptions", 0),
-    (Role::SpecConstantIds, SectionType::MISC, ".misc.specConstantsIds", 0),
-    (Role::SpecConstantValues, SectionType::MISC, ".misc.specConstantsValues", 0),
-    (Role::Ignored, SectionType::MISC, ".misc.", 0),
-    (Role::GtPin, SectionType::GTPIN_INFO, ".gtpin_info.", 0),
-    (Role::VisaText, SectionType::VISAASM, ".visaasm.", 0),
-    (Role::Null, SectionType::NULL, "", 0),
+/// A section as IGC writes it.
+#[derive(Clone, Copy)]
+pub(crate) struct UsualSection {
+    role: Role,
+    pub kind: SectionType,
+    /// A name that ends in `.` or `_` is a prefix.
+    name: &'static str,
+    #[cfg_attr(not(feature = "write"), expect(dead_code))]
+    pub flags: u64,
+}
+
+const fn usual(role: Role, kind: SectionType, name: &'static str, flags: u64) -> UsualSection {
+    UsualSection {
+        role,
+        kind,
+        name,
+        flags,
+    }
+}
+
+const SECTIONS: &[UsualSection] = &[
+    usual(Role::Code, SectionType::PROGBITS, ".text.", ALLOC | EXECUTE),
+    usual(Role::Relocations, SectionType::REL, ".rel.", 0),
+    usual(Role::Relocations, SectionType::RELA, ".rela.", 0),
+    usual(Role::Code, SectionType::PROGBITS, ".text", ALLOC | EXECUTE),
+    usual(Role::Constants, SectionType::PROGBITS, ".data.const", ALLOC),
+    usual(
+        Role::Constants,
+        SectionType::PROGBITS,
+        ".data.global_const",
+        ALLOC,
+    ),
+    usual(
+        Role::ZeroConstants,
+        SectionType::NOBITS,
+        ".bss.const",
+        WRITE | ALLOC,
+    ),
+    usual(
+        Role::Strings,
+        SectionType::PROGBITS,
+        ".data.const.string",
+        0,
+    ),
+    usual(
+        Role::Variables,
+        SectionType::PROGBITS,
+        ".data.global",
+        WRITE | ALLOC,
+    ),
+    usual(
+        Role::ZeroVariables,
+        SectionType::NOBITS,
+        ".bss.global",
+        WRITE | ALLOC,
+    ),
+    usual(Role::Dwarf, SectionType::PROGBITS, ".debug_", 0),
+    usual(Role::Symbols, SectionType::SYMTAB, ".symtab", 0),
+    usual(Role::Names, SectionType::STRTAB, ".strtab", 0),
+    usual(Role::Names, SectionType::STRTAB, ".shstrtab", 0),
+    usual(Role::ZeInfo, SectionType::ZEINFO, ".ze_info", 0),
+    usual(Role::Notes, SectionType::NOTE, ".note.intelgt.compat", 0),
+    usual(Role::Metrics, SectionType::NOTE, ".note.intelgt.metrics", 0),
+    usual(Role::SpirV, SectionType::SPIRV, ".spv", 0),
+    usual(Role::Pisa, SectionType::PISA, ".pisa", 0),
+    usual(
+        Role::BuildOptions,
+        SectionType::MISC,
+        ".misc.buildOptions",
+        0,
+    ),
+    usual(
+        Role::SpecConstantIds,
+        SectionType::MISC,
+        ".misc.specConstantsIds",
+        0,
+    ),
+    usual(
+        Role::SpecConstantValues,
+        SectionType::MISC,
+        ".misc.specConstantsValues",
+        0,
+    ),
+    usual(Role::Ignored, SectionType::MISC, ".misc.", 0),
+    usual(Role::GtPin, SectionType::GTPIN_INFO, ".gtpin_info.", 0),
+    usual(Role::VisaText, SectionType::VISAASM, ".visaasm.", 0),
+    usual(Role::Null, SectionType::NULL, "", 0),
 ];
 
 #[inline]
 fn has_name(name: &str, pattern: &str) -> bool {
-    if pattern.ends_with(['.', '_']) { name.starts_with(pattern) } else { name == pattern }
+    if pattern.ends_with(['.', '_']) {
+        name.starts_with(pattern)
+    } else {
+        name == pattern
+    }
 }
 
 impl Role {
-    /// The role of a section with this type and name.
+    /// Returns the role of a section with this type and name.
     pub fn of(kind: SectionType, name: &str) -> Self {
         if kind == SectionType::PROGBITS && name.starts_with(".text.") {
             return Self::Code;
         }
-        let mut rows = SECTIONS.iter().filter(|row| row.1 == kind);
+        let mut rows = SECTIONS.iter().filter(|row| row.kind == kind);
         match kind {
-            SectionType::PROGBITS => rows.find(|row| has_name(name, row.2)).map_or(Self::Refused, |row| row.0),
-            SectionType::NOBITS | SectionType::NOTE | SectionType::MISC | SectionType::GTPIN_INFO => {
-                rows.find(|row| has_name(name, row.2)).map_or(Self::Ignored, |row| row.0)
-            }
-            _ => rows.next().map_or(Self::Refused, |row| row.0),
+            SectionType::PROGBITS => rows
+                .find(|row| has_name(name, row.name))
+                .map_or(Self::Refused, |row| row.role),
+            SectionType::NOBITS
+            | SectionType::NOTE
+            | SectionType::MISC
+            | SectionType::GTPIN_INFO => rows
+                .find(|row| has_name(name, row.name))
+                .map_or(Self::Ignored, |row| row.role),
+            _ => rows.next().map_or(Self::Refused, |row| row.role),
         }
     }
 
-    /// The name that IGC gives a section of this role, or the prefix of such names.
+    /// Tells whether the driver needs a section of this role only to compile the module again.
+    pub fn is_for_recompiling(self) -> bool {
+        matches!(
+            self,
+            Self::SpirV | Self::Pisa | Self::SpecConstantIds | Self::SpecConstantValues
+        )
+    }
+
+    /// Returns the name that IGC gives a section of this role, or the prefix of such names.
     pub fn section_name(self) -> &'static str {
-        SECTIONS.iter().find(|row| row.0 == self).map_or("", |row| row.2)
+        SECTIONS
+            .iter()
+            .find(|row| row.role == self)
+            .map_or("", |row| row.name)
     }
 
-    /// The type and flags that IGC gives a section of this name.
+    /// Returns the type and flags that IGC gives a section of this name.
     #[cfg(feature = "write")]
-    pub(crate) fn implied_by(name: &str) -> (SectionType, u64) {
-        SECTIONS.iter().find(|row| has_name(name, row.2)).map_or((SectionType::MISC, 0), |row| (row.1, row.3))
+    pub(crate) fn usual_header(name: &str) -> UsualSection {
+        let known = SECTIONS.iter().find(|row| has_name(name, row.name));
+        known
+            .copied()
+            .unwrap_or(usual(Self::Ignored, SectionType::MISC, "", 0))
     }
 
-    /// The kernel whose code is in the section of this name.
+    /// Returns the kernel whose code is in the section of this name.
     pub(crate) fn kernel_in(section_name: &str) -> &str {
         section_name.strip_prefix(".text.").unwrap_or(HOLDER)
     }

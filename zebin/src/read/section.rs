@@ -1,32 +1,38 @@
-use super::{Class, elf};
+//! One section, and the entries of a relocation table.
+
+use super::Class;
 use crate::format::{RelocationType, Role, SectionType};
 use alloc::borrow::Cow;
+use core::fmt;
+use object::elf::{FileHeader32, FileHeader64};
+use object::read::elf::{FileHeader, Rel, Rela};
+use object::{LittleEndian, pod};
 
-/// One section. [`Module::sections`](super::Module::sections) hands them out.
-#[derive(Clone, Debug)]
+/// One section. [`Module::sections`](super::Module::sections) returns them.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Section<'a> {
     /// Its name.
     pub name: Cow<'a, str>,
-    /// `sh_type`
+    /// Its `sh_type`.
     pub kind: SectionType,
     /// What the driver takes it for.
     pub role: Role,
-    /// `sh_flags`
+    /// Its `sh_flags`.
     pub flags: u64,
-    /// `sh_addr`, which only a debug image sets.
+    /// Its `sh_addr`, which only a debug image sets.
     pub address: u64,
-    /// `sh_addralign`
+    /// Its `sh_addralign`.
     pub align: u64,
-    /// `sh_entsize`
+    /// Its `sh_entsize`.
     pub entry_size: u64,
-    /// `sh_link`
+    /// Its `sh_link`.
     pub link: u32,
-    /// `sh_info`
+    /// Its `sh_info`.
     pub info: u32,
     /// Its bytes.
     pub data: Cow<'a, [u8]>,
-    /// The zeros that follow `data`: all of a `.bss` section, or the padding of code given to a builder.
+    /// The number of zeros that follow `data`. They are all of a `.bss` section, or the padding of a builder's code.
     pub zero_fill: u64,
     /// Where it starts in the file that it was read from.
     pub offset: u64,
@@ -34,26 +40,29 @@ pub struct Section<'a> {
     pub(crate) name_offset: u32,
 }
 
-/// One entry of a relocation table. [`Module::relocations`](super::Module::relocations) hands them out.
+/// One entry of a relocation table. [`Module::relocations`](super::Module::relocations) returns them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Relocation {
-    /// Where the field is in the target section.
+    /// The index of the section that it applies to.
+    pub section: usize,
+    /// Where the field is in that section.
     pub offset: u64,
     /// What goes there.
     pub kind: RelocationType,
     /// The index of the symbol.
     pub symbol: u32,
-    /// Added to the symbol's address; 0 in a `REL` table.
+    /// The number that is added to the symbol's address. It is 0 in a `REL` table.
     pub addend: i64,
 }
 
 impl Section<'_> {
-    /// `sh_size`
+    /// Returns its `sh_size`.
     pub fn size(&self) -> u64 {
         self.zero_fill.saturating_add(self.data.len() as u64)
     }
 
-    /// For a code section, the name of its kernel.
+    /// Returns the name of its kernel, if it is a code section.
     pub fn kernel(&self) -> Option<&str> {
         (self.role == Role::Code).then(|| Role::kernel_in(&self.name))
     }
@@ -62,11 +71,55 @@ impl Section<'_> {
         self.entry_size == class.entry_size(self.kind)
     }
 
-    /// Its entries, if it is a sound relocation table.
+    pub(crate) fn is_symbol_table(&self, class: Class) -> bool {
+        self.role == Role::Symbols && self.has_sound_entries(class)
+    }
+
+    /// Returns its entries, if it is a sound relocation table.
     pub(crate) fn relocations(&self, class: Class) -> impl ExactSizeIterator<Item = Relocation> {
         let is_table = self.role == Role::Relocations && self.has_sound_entries(class);
-        let (table, size) = if is_table { (&*self.data, self.entry_size as usize) } else { (&[][..], 1) };
-        let has_addend = self.kind == SectionType::RELA;
-        table.chunks_exact(size).map(move |entry| elf::relocation(entry, class, has_addend))
+        let entries = if is_table {
+            self.data.chunks_exact(self.entry_size as usize)
+        } else {
+            [].chunks_exact(1)
+        };
+        entries.map(move |entry| match class {
+            Class::Elf32 => self
+                .relocation::<FileHeader32<LittleEndian>>(entry)
+                .unwrap_or_default(),
+            Class::Elf64 => self
+                .relocation::<FileHeader64<LittleEndian>>(entry)
+                .unwrap_or_default(),
+        })
+    }
+
+    #[inline]
+    fn relocation<Elf: FileHeader<Endian = LittleEndian>>(
+        &self,
+        entry: &[u8],
+    ) -> Option<Relocation> {
+        let (rel, _) = pod::from_bytes::<Elf::Rel>(entry).ok()?;
+        let mut relocation = Relocation {
+            section: self.info as usize,
+            offset: rel.r_offset(LittleEndian).into(),
+            kind: RelocationType(rel.r_type(LittleEndian).0),
+            symbol: rel.r_sym(LittleEndian),
+            addend: 0,
+        };
+        if self.kind == SectionType::RELA {
+            let (rela, _) = pod::from_bytes::<Elf::Rela>(entry).ok()?;
+            relocation.addend = rela.r_addend(LittleEndian).into();
+        }
+        Some(relocation)
+    }
+}
+
+impl fmt::Debug for Section<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Section")
+            .field("name", &self.name)
+            .field("role", &self.role)
+            .field("size", &self.size())
+            .finish_non_exhaustive()
     }
 }

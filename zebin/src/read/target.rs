@@ -1,13 +1,16 @@
+//! What a module was built for.
+
 use super::{Header, Notes, TargetMetadata};
 use crate::format::EM_INTELGT;
 use crate::{Device, Family, IpVersion};
 use alloc::{borrow::Cow, format, vec::Vec};
 use core::fmt;
 
-/// What a module was built for. [`Module::target`](super::Module::target) hands it out.
+/// What a module was built for. [`Module::target`](super::Module::target) returns it.
 ///
 /// Older files name only a product family, and nGEN's only a gfx core.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Target {
     /// The exact device.
     pub ip_version: Option<IpVersion>,
@@ -22,10 +25,20 @@ pub struct Target {
 impl Target {
     pub(super) fn new(header: &Header, notes: &Notes<'_>) -> Self {
         if header.machine != EM_INTELGT {
-            let (metadata, machine) = (TargetMetadata(header.flags), Some(header.machine.into()));
-            let (product_family, gfx_core) =
-                if metadata.machine_is_gfx_core() { (None, machine) } else { (machine, None) };
-            return Self { ip_version: None, product_family, gfx_core, metadata };
+            let metadata = TargetMetadata(header.flags);
+            let machine = Some(header.machine.into());
+            if metadata.machine_is_gfx_core() {
+                return Self {
+                    gfx_core: machine,
+                    metadata,
+                    ..Self::default()
+                };
+            }
+            return Self {
+                product_family: machine,
+                metadata,
+                ..Self::default()
+            };
         }
         Self {
             ip_version: notes.ip_version.filter(|version| version.0 != 0),
@@ -35,43 +48,61 @@ impl Target {
         }
     }
 
-    /// Whether it names any device at all.
+    /// Tells whether it names any device at all.
     pub fn is_named(&self) -> bool {
         self.ip_version.is_some() || self.product_family.is_some() || self.gfx_core.is_some()
     }
 
-    /// Whether the driver takes code for this target as it is on `device`.
-    pub fn runs_on(&self, device: &Device) -> bool {
-        match self.ip_version {
-            Some(built_for) => device.runs(built_for),
-            None => {
-                self.is_named()
-                    && self.product_family.is_none_or(|family| family == device.family.product_family)
-                    && self.gfx_core.is_none_or(|core| core == device.family.gfx_core)
-                    && self
-                        .metadata
-                        .checked_revisions()
-                        .is_none_or(|range| range.contains(&device.ip_version.revision()))
-            }
-        }
+    /// Tells whether the product family, the gfx core and the stepping range all fit the device.
+    pub(crate) fn names_family_of(&self, device: &Device) -> bool {
+        let revisions = self.metadata.checked_revisions();
+        (self.product_family.is_some() || self.gfx_core.is_some())
+            && self
+                .product_family
+                .is_none_or(|family| family == device.family.product_family)
+            && self
+                .gfx_core
+                .is_none_or(|core| core == device.family.core.number())
+            && revisions.is_none_or(|range| range.contains(&device.ip_version.revision()))
     }
 
-    /// The devices that it runs on, the one that it was built for first.
+    /// Returns the device that it was built for. Without an IP version, that is the first one of its family.
+    pub fn own_device(&self) -> Option<Device> {
+        if let Some(version) = self.ip_version {
+            return Some(Device::from_ip_version(version));
+        }
+        let mut named = Device::all()
+            .iter()
+            .copied()
+            .filter(|device| self.names_family_of(device));
+        named
+            .clone()
+            .find(Device::is_production)
+            .or_else(|| named.next())
+    }
+
+    /// Returns the devices that its code is made for, the one that it was built for first.
+    ///
+    /// Whether a file loads on one of them also depends on the driver, which [`Coverage`](crate::driver::Coverage) knows.
     pub fn devices(&self) -> Vec<Device> {
-        let others =
-            Device::all().iter().filter(|device| Some(device.ip_version) != self.ip_version && self.runs_on(device));
-        self.ip_version.map(Device::from_ip_version).into_iter().chain(others.copied()).collect()
+        let is_made_for = |device: &Device| match self.ip_version {
+            Some(version) => version == device.ip_version || device.is_compatible_with(version),
+            None => self.names_family_of(device),
+        };
+        let own = self.own_device();
+        let others = Device::all()
+            .iter()
+            .copied()
+            .filter(|device| is_made_for(device) && Some(*device) != own);
+        own.into_iter().chain(others).collect()
     }
 
-    /// The family whose register size and limits apply.
+    /// Returns the family whose register size and limits apply.
     pub fn family(&self) -> Option<&'static Family> {
-        match self.ip_version {
-            Some(version) => Some(Device::from_ip_version(version).family),
-            None => Device::all().iter().find(|device| self.runs_on(device)).map(|device| device.family),
-        }
+        self.own_device().map(|device| device.family)
     }
 
-    /// A short name: `bmg-g21`, or `dg2/mtl/arl` for a gfx core that those share.
+    /// Returns a short name, such as `bmg-g21`, or `dg2/mtl/arl` for a gfx core that those share.
     pub fn name(&self) -> Cow<'static, str> {
         if let Some(version) = self.ip_version {
             return Device::from_ip_version(version).name();
@@ -91,7 +122,7 @@ impl Target {
     }
 }
 
-/// `bmg-g21 (20.1.0)`, or just the name.
+/// A target prints as in `bmg-g21 (20.1.0)`, or as its name if it has no IP version.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ip_version {

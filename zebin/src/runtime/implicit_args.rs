@@ -1,7 +1,7 @@
 //! The implicit arguments buffer (IAB), in the three layouts that note 8 selects between.
 
-use super::{Kernel, Launch};
-use crate::Result;
+use super::launch::Launch;
+use crate::{Kernel, Result};
 use alloc::vec::Vec;
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{Immutable, IntoBytes};
@@ -11,9 +11,9 @@ use zerocopy::{Immutable, IntoBytes};
 pub enum IabLayout {
     /// The hardware's default, and the meaning of an absent note.
     V0,
-    /// Adds scratch, the sync buffer and the enqueued local size.
+    /// It adds scratch, the sync buffer and the enqueued local size.
     V1,
-    /// Like 1, without scratch and the SIMD width.
+    /// It is like layout 1, but without scratch and the SIMD width.
     V2,
 }
 
@@ -45,24 +45,36 @@ struct Extension {
 }
 
 impl IabLayout {
-    /// The layout with this number.
+    /// Returns the layout with this number.
     pub fn new(version: u32) -> Result<Self> {
-        let layout = [Self::V0, Self::V1, Self::V2].get(version as usize).copied();
-        layout.ok_or_else(|| error!(Malformed, "IAB layout {version} is unknown"))
+        match version {
+            0 => Ok(Self::V0),
+            1 => Ok(Self::V1),
+            2 => Ok(Self::V2),
+            _ => Err(error!(Malformed, "IAB layout {version} is unknown")),
+        }
     }
 
-    /// The room that it takes before the cross-thread payload.
+    /// Returns the room that it takes before the cross-thread payload.
     pub fn reserved_bytes(self) -> usize {
-        [128, 192, 160][self as usize]
+        match self {
+            Self::V0 => 128,
+            Self::V1 => 192,
+            Self::V2 => 160,
+        }
     }
 
     fn size_field(self) -> u8 {
-        [112, 140, 156][self as usize]
+        match self {
+            Self::V0 => 112,
+            Self::V1 => 140,
+            Self::V2 => 156,
+        }
     }
 }
 
 impl Kernel<'_> {
-    /// The layout that the module's note selects.
+    /// Returns the layout that the module's note selects.
     pub fn iab_layout(&self) -> Result<IabLayout> {
         IabLayout::new(self.decoded.iab_version)
     }
@@ -71,29 +83,45 @@ impl Kernel<'_> {
     ///
     /// It goes right before the cross-thread payload, unless the kernel takes its address.
     pub fn implicit_args(&self, launch: &Launch<'_>) -> Result<Vec<u8>> {
-        let (layout, needs) = (self.iab_layout()?, self.requirements());
-        let (range, at) = (&launch.range, &launch.addresses);
-        let group_count =
-            self.check_launch(&needs, launch).map_err(|error| error.at(format_args!("kernel {}", self.name())))?;
+        let layout = self.iab_layout()?;
+        let needs = self.requirements();
+        let Launch {
+            range, addresses, ..
+        } = launch;
+        let in_kernel = |error: crate::Error| error.at(format_args!("kernel {}", self.name()));
+        launch.check_for(self, &needs).map_err(in_kernel)?;
+        let group_count = range.group_count().map_err(in_kernel)?;
         let common = Common {
             size: layout.size_field(),
             version: layout as u8,
             dimensions: range.dimensions as u8,
-            simd: if layout == IabLayout::V2 { 0 } else { needs.simd as u8 },
+            simd: if layout == IabLayout::V2 {
+                0
+            } else {
+                needs.simd as u8
+            },
             local_size: range.local_size.map(U32::new),
             global_size: range.global_size.map(U64::new),
-            printf_buffer: at.printf_buffer.into(),
+            printf_buffer: addresses.printf_buffer.into(),
             global_offset: range.global_offset.map(U64::new),
-            local_id_table: at.local_id_table.into(),
+            local_id_table: addresses.local_id_table.into(),
             group_count: group_count.map(U32::new),
             padding: U32::ZERO,
-            ray_tracing: at.ray_tracing.into(),
-            assert_buffer: at.assert_buffer.into(),
+            ray_tracing: addresses.ray_tracing.into(),
+            assert_buffer: addresses.assert_buffer.into(),
         };
-        let extension = Extension { sync_buffer: at.sync_buffer.into(), enqueued_local_size: common.local_size };
+        let extension = Extension {
+            sync_buffer: addresses.sync_buffer.into(),
+            enqueued_local_size: common.local_size,
+        };
         let mut bytes = match layout {
             IabLayout::V0 => common.as_bytes().to_vec(),
-            IabLayout::V1 => [common.as_bytes(), &at.scratch.to_le_bytes(), extension.as_bytes()].concat(),
+            IabLayout::V1 => [
+                common.as_bytes(),
+                &addresses.scratch.to_le_bytes(),
+                extension.as_bytes(),
+            ]
+            .concat(),
             IabLayout::V2 => [common.as_bytes(), extension.as_bytes()].concat(),
         };
         bytes.resize(layout.reserved_bytes(), 0);

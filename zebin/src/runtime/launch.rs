@@ -1,7 +1,7 @@
 //! What a caller supplies for one launch.
 
-use crate::Result;
 use crate::limits::MAX_GROUP_SIZE;
+use crate::{Kernel, Requirements, Result};
 
 /// One launch of a kernel.
 #[derive(Clone, Copy, Debug)]
@@ -16,20 +16,19 @@ pub struct Launch<'l> {
 
 /// The work items of a launch. Unused dimensions have size 1 and offset 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
 pub struct NdRange {
-    /// 1, 2 or 3.
+    /// The number of dimensions, from 1 to 3.
     pub dimensions: u32,
-    /// Work items in a work group.
+    /// The number of work items in a work group.
     pub local_size: [u32; 3],
-    /// Work items in all; a multiple of `local_size`.
+    /// The number of work items in all, which is a multiple of `local_size`.
     pub global_size: [u64; 3],
     /// The first global id.
     pub global_offset: [u64; 3],
 }
 
 impl NdRange {
-    /// A range with `N` dimensions and no offset.
+    /// Makes a range with `N` dimensions and no offset.
     pub fn new<const N: usize>(global_size: [u64; N], local_size: [u32; N]) -> Self {
         Self {
             dimensions: N as u32,
@@ -41,28 +40,95 @@ impl NdRange {
 
     /// Checks the range, and counts the work groups in each dimension.
     pub(super) fn group_count(&self) -> Result<[u32; 3]> {
-        let Self { dimensions, local_size, global_size, .. } = self;
+        let Self {
+            dimensions,
+            local_size,
+            global_size,
+            ..
+        } = self;
         if !(1..=3).contains(dimensions) {
-            return Err(error!(InvalidInput, "a range has 1, 2 or 3 dimensions, not {dimensions}"));
+            return Err(error!(
+                InvalidInput,
+                "a range has 1, 2 or 3 dimensions, not {dimensions}"
+            ));
         }
-        if local_size.iter().fold(1u64, |items, &size| items.saturating_mul(size.into())) > MAX_GROUP_SIZE {
+        let items = local_size
+            .iter()
+            .fold(1u64, |items, &size| items.saturating_mul(size.into()));
+        if items > MAX_GROUP_SIZE {
             return Err(error!(
                 Limit,
                 "the local size {local_size:?} is past the limit of {MAX_GROUP_SIZE} work items"
             ));
         }
-        let count = |axis: usize| {
-            let (global, local) = (global_size[axis], u64::from(local_size[axis]));
-            u32::try_from(global.checked_div(local)?).ok().filter(|&count| count > 0 && global % local == 0)
-        };
-        match [0, 1, 2].map(count) {
-            [Some(x), Some(y), Some(z)] => Ok([x, y, z]),
-            _ => Err(error!(
-                InvalidInput,
-                "the global size {global_size:?} is no whole number of groups of {local_size:?}"
-            )),
+        let mut counts = [0; 3];
+        for axis in 0..3 {
+            let Some(count) = whole_groups(global_size[axis], local_size[axis]) else {
+                return Err(error!(
+                    InvalidInput,
+                    "the global size {global_size:?} is no whole number of groups of {local_size:?}"
+                ));
+            };
+            counts[axis] = count;
+        }
+        Ok(counts)
+    }
+}
+
+fn whole_groups(items: u64, group_size: u32) -> Option<u32> {
+    if items == 0 || !items.is_multiple_of(group_size.into()) {
+        return None;
+    }
+    u32::try_from(items / u64::from(group_size)).ok()
+}
+
+impl Launch<'_> {
+    /// Checks that it has the buffers and the local size that a kernel needs.
+    pub(super) fn check_for(&self, kernel: &Kernel<'_>, needs: &Requirements) -> Result<()> {
+        let addresses = &self.addresses;
+        require(
+            needs.needs_printf_buffer,
+            addresses.printf_buffer,
+            "printf_buffer",
+        )?;
+        require(
+            needs.needs_assert_buffer,
+            addresses.assert_buffer,
+            "assert_buffer",
+        )?;
+        require(
+            needs.needs_sync_buffer,
+            addresses.sync_buffer,
+            "sync_buffer",
+        )?;
+        require(
+            needs.needs_ray_tracing,
+            addresses.ray_tracing,
+            "ray_tracing",
+        )?;
+        require(
+            needs.private_buffer_bytes != 0,
+            addresses.private_buffer,
+            "private_buffer",
+        )?;
+        let given = self.range.local_size;
+        match kernel.info().execution_env.required_work_group_size {
+            Some(size) if size != [0; 3] && size.map(i64::from) != given.map(i64::from) => {
+                Err(error!(
+                    InvalidInput,
+                    "it needs the local size {size:?}, not {given:?}"
+                ))
+            }
+            _ => Ok(()),
         }
     }
+}
+
+fn require(is_needed: bool, address: u64, name: &str) -> Result<()> {
+    if is_needed && address == 0 {
+        return Err(error!(InvalidInput, "it needs an address for {name}"));
+    }
+    Ok(())
 }
 
 /// The value of one explicit argument.
@@ -82,7 +148,6 @@ pub enum Argument<'l> {
 
 /// A pointer argument.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub struct Buffer {
     /// Its GPU address.
     pub address: u64,
@@ -96,17 +161,16 @@ pub struct Buffer {
 
 /// An image argument.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub struct Image {
     /// The handle of its surface state, for bindless kernels.
     pub handle: u64,
-    /// Width, height and depth in pixels.
+    /// Its width, height and depth in pixels.
     pub extent: [u32; 3],
-    /// Images in an array.
+    /// The number of images in an array.
     pub array_size: u32,
-    /// Mip levels.
+    /// The number of mip levels.
     pub mip_levels: u32,
-    /// Samples per pixel.
+    /// The number of samples in a pixel.
     pub samples: u32,
     /// OpenCL's number for the channel order.
     pub channel_order: u32,
@@ -116,21 +180,19 @@ pub struct Image {
 
 /// A sampler argument.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub struct Sampler {
     /// The handle of its state, for bindless kernels.
     pub handle: u64,
     /// The addressing mode, as the kernel language numbers it.
     pub address_mode: u32,
-    /// Not zero if coordinates are normalised.
+    /// It is not zero if coordinates are normalised.
     pub normalized: u32,
-    /// All ones if coordinates must be snapped.
+    /// It is all ones if coordinates must be snapped.
     pub snap: u32,
 }
 
 /// The GPU addresses of what the runtime provides. Leave at 0 what the kernel does not need.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub struct Addresses {
     /// The printf buffer.
     pub printf_buffer: u64,

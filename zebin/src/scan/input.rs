@@ -1,173 +1,221 @@
-use super::search::{Found, Search};
-use super::{Location, Program, grouped};
+//! What a user names as the input of a command.
+
+use super::files::{self, Access, InputFile};
+use super::load::Loaded;
+use super::location::Printed;
+use super::region::Find;
+use super::search::Search;
+use super::span::Span;
+use super::tally::Tally;
+use super::{Location, Program, SharedBytes, headers};
 use crate::format::Format;
 use crate::{Error, Result};
 use bytes::Bytes;
-use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// A file, a folder of files, or bytes in memory, to search for zebins.
 #[derive(Clone, Debug)]
 pub struct Input {
     name: PathBuf,
-    files: Vec<File>,
-    /// The offsets of the one program or module that is wanted, if not empty.
-    pub(super) only: Vec<u64>,
+    files: Vec<InputFile>,
+    access: Access,
+    /// If it is not empty, only the program or module that starts at these offsets is wanted.
+    only: Vec<u64>,
+    /// The format of the input, if it is one whole file.
+    format: Option<Format>,
 }
 
-#[derive(Clone, Debug)]
-struct File {
-    path: PathBuf,
-    size: u64,
-    /// The files of a folder are opened one at a time, when their turn comes.
-    bytes: Option<Result<Bytes>>,
-}
-
-/// Maps a regular file into memory, and reads anything else, such as a pipe.
-///
-/// A mapped file must not be truncated while its bytes are in use.
-pub fn read_file(path: &Path) -> Result<Bytes> {
-    let read = || {
-        let mut file = std::fs::File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file() && metadata.len() > 0 {
-            // SAFETY: the mapping is only read, and outputs replace files by renaming, never in place.
-            #[expect(unsafe_code)]
-            return Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?));
-        }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        Ok(bytes.into())
-    };
-    read().map_err(Error::io(path))
+/// A find, and the number of bytes of the input that have been searched up to its end.
+pub(super) struct Reached {
+    pub find: Find,
+    pub searched: u64,
 }
 
 impl Input {
-    /// Opens a file, a folder with everything below it, or a [`Location`] as printed.
+    /// Opens a file, a folder with everything below it, or a [`Location`] as it is printed.
+    ///
+    /// A large file is read one program at a time. What has been read stays valid if the file changes later.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        if let Some((file, only)) = path.to_str().filter(|_| !path.exists()).and_then(Location::parse) {
-            return Ok(Self { name: path.into(), only, ..Self::from_bytes(file, read_file(file.as_ref())?) });
-        } else if !path.is_dir() {
-            return Ok(Self::from_bytes(path, read_file(path)?));
-        }
-        let files = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_map(|entry| match entry {
-            Ok(entry) if !entry.file_type().is_file() => None,
-            Ok(entry) => {
-                Some(File { size: entry.metadata().map_or(0, |it| it.len()), path: entry.into_path(), bytes: None })
-            }
-            Err(error) => Some(File {
-                path: error.path().unwrap_or(path).into(),
-                size: 0,
-                bytes: Some(Err(error!(Io, "{error}"))),
-            }),
-        });
-        Ok(Self { name: path.into(), files: files.collect(), only: Vec::new() })
+        Self::open_with(path.as_ref(), Access::Read)
     }
 
-    /// Bytes in memory, with a name for their locations.
-    pub fn from_bytes(name: impl Into<PathBuf>, bytes: impl Into<Bytes>) -> Self {
-        let (name, bytes): (PathBuf, Bytes) = (name.into(), bytes.into());
+    /// Is like [`Input::open`], but maps the files into memory. That is faster where most bytes are not looked at.
+    ///
+    /// # Safety
+    ///
+    /// No file may change while the input, or any bytes that came from it, are in use.
+    #[expect(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path.as_ref(), Access::Map)
+    }
+
+    fn open_with(path: &Path, access: Access) -> Result<Self> {
+        let printed = path
+            .to_str()
+            .filter(|_| !path.exists())
+            .and_then(Printed::parse);
+        if let Some(Printed { file, offsets }) = printed {
+            let files = vec![InputFile::opened(file, Ok(access.open(file)?))];
+            return Ok(Self {
+                name: path.into(),
+                files,
+                access,
+                only: offsets,
+                format: None,
+            });
+        }
+        if path.is_dir() {
+            return Ok(Self {
+                name: path.into(),
+                files: files::below(path),
+                access,
+                only: Vec::new(),
+                format: None,
+            });
+        }
+        Ok(Self::of_file(path, Ok(access.open(path)?)))
+    }
+
+    fn of_file(name: &Path, contents: Result<Span>) -> Self {
+        let format = contents
+            .as_ref()
+            .ok()
+            .and_then(|span| headers::format_of(span).ok());
         Self {
-            files: vec![File { path: name.clone(), size: bytes.len() as u64, bytes: Some(Ok(bytes)) }],
-            name,
+            name: name.into(),
+            files: vec![InputFile::opened(name, contents)],
+            access: Access::Read,
             only: Vec::new(),
+            format,
         }
     }
 
-    /// Its name as given.
+    /// Takes bytes in memory, and a name for their locations.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: impl AsRef<[u8]> + Send + 'static) -> Self {
+        Self::of_file(name.as_ref(), Ok(Span::of_memory(Bytes::from_owner(bytes))))
+    }
+
+    /// Stands for an input that could not be opened, so that a report can name it among the others.
+    pub fn unreadable(name: impl AsRef<Path>, error: Error) -> Self {
+        Self::of_file(name.as_ref(), Err(error))
+    }
+
+    /// Returns its name as it was given.
     pub fn name(&self) -> &Path {
         &self.name
     }
 
-    /// The files that it reads.
+    /// Returns the paths of the files that it reads.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(|file| file.path.as_path())
     }
 
-    /// Its size in bytes.
+    /// Returns its size in bytes.
     pub fn size(&self) -> u64 {
         self.files.iter().map(|file| file.size).sum()
     }
 
-    /// The bytes, if it is one whole file.
-    fn whole_file(&self) -> Option<&Bytes> {
+    pub(super) fn only(&self) -> &[u64] {
+        &self.only
+    }
+
+    /// Tells whether it is a library or a folder, and not itself one zebin or one archive.
+    pub fn is_container(&self) -> bool {
+        self.only.is_empty() && !matches!(self.format, Some(Format::Zebin | Format::Archive))
+    }
+
+    /// Returns the programs in file order, one at a time. [`for_each`](super::for_each) uses all cores instead.
+    pub fn programs(&self) -> impl Iterator<Item = Program> + Send + use<> {
+        let only = self.only.clone();
+        self.search()
+            .flat_map(move |reached| reached.find.load(&only))
+            .filter_map(Loaded::into_program)
+    }
+
+    /// Returns all its bytes if it is one whole file, or `None` for a folder or a location.
+    pub(crate) fn whole_file(&self) -> Option<Result<SharedBytes>> {
         match &self.files[..] {
-            [File { bytes: Some(Ok(bytes)), .. }] if self.only.is_empty() => Some(bytes),
+            [
+                InputFile {
+                    contents: Some(Ok(span)),
+                    ..
+                },
+            ] if self.only.is_empty() => Some(span.read().map(SharedBytes)),
             _ => None,
         }
     }
 
-    /// Whether it is a container or a folder, and not itself one zebin or one archive.
-    pub fn is_container(&self) -> bool {
-        self.only.is_empty()
-            && !self.whole_file().is_some_and(|bytes| matches!(Format::of(bytes), Format::Zebin | Format::Archive))
-    }
-
-    /// The programs in file order, one at a time. [`for_each`](super::for_each) uses all cores.
-    pub fn programs(&self) -> impl Iterator<Item = Program> + Send + use<> {
-        let only = self.only.clone();
-        self.search().flat_map(move |(_, found)| found.unpack(&only).flatten())
-    }
-
-    /// The one zebin or fat archive that this input is, or that its location names.
-    pub fn single(&self) -> Result<Bytes> {
-        if self.only.is_empty() {
-            let bytes = self.whole_file().ok_or_else(|| error!(InvalidInput, "{} is a folder", self.name.display()))?;
-            return match Format::of(bytes) {
-                Format::Other if self.programs().next().is_some() => Err(error!(
-                    NotZebin,
-                    "{} is a container; name one module in it as FILE@OFFSET, which `zebin dump --modules` lists",
-                    self.name.display()
-                )),
-                _ => Ok(bytes.clone()),
-            };
+    /// Returns the one zebin or fat archive that this input is, or that its location names.
+    pub fn single(&self) -> Result<SharedBytes> {
+        let name = self.name.display();
+        if self.only.is_empty() && self.format != Some(Format::Other) {
+            return self
+                .whole_file()
+                .unwrap_or_else(|| Err(error!(InvalidInput, "{name} is a folder")));
         }
-        let program = self.programs().next().ok_or_else(|| self.refusal(&BTreeMap::new()))?;
-        match (program.damage, &program.modules[..]) {
-            (Some(damage), _) => Err(damage.at(self.name.display())),
-            (_, [module]) if module.location.offsets == self.only => Ok(module.bytes.clone()),
-            _ => Ok(program.bytes),
-        }
-    }
-
-    /// What each file holds, with the number of bytes searched so far.
-    pub(super) fn search(&self) -> impl Iterator<Item = (u64, Found)> + Send + use<> {
-        let (mut searched, wanted) = (0, self.only.first().copied());
-        let found = self.files.clone().into_iter().flat_map(move |File { path, size, bytes }| {
-            let start = searched;
-            searched += size;
-            let location = Location { file: path.as_path().into(), offsets: vec![0], member: None };
-            let search = Search::new(location, bytes.unwrap_or_else(|| read_file(&path)));
-            search.map(move |found| (start + found.extent().end, found))
-        });
-        found
-            .take_while(move |(_, found)| wanted.is_none_or(|offset| found.extent().start <= offset))
-            .filter(move |(_, found)| wanted.is_none_or(|offset| offset <= found.extent().end))
-    }
-
-    /// Says what an input without a zebin holds instead.
-    pub(super) fn refusal(&self, others: &BTreeMap<Format, usize>) -> Error {
-        let describe = |(format, &count): (&Format, &usize)| {
-            let (number, images) = (grouped(count as u64), if count == 1 { "image" } else { "images" });
-            match format {
-                Format::PatchTokens => format!("{number} {images} in {format}: {}", format.advice()),
-                _ => format!("{number} {format} {images}: {}", format.advice()),
-            }
-        };
-        let error = match self.whole_file().map(|bytes| Format::of(bytes)) {
-            _ if !self.only.is_empty() => error!(NotFound, "no module or archive starts there"),
-            Some(format @ (Format::SpirV | Format::Bitcode | Format::PatchTokens | Format::OpenClIr)) => {
-                format.refusal()
-            }
-            _ if others.is_empty() => error!(NotZebin, "not a zebin, and there is none inside"),
-            _ => error!(
+        let program = self
+            .programs()
+            .next()
+            .ok_or_else(|| self.refusal(&Tally::default()))?;
+        match program.damage {
+            Some(damage) => Err(damage.in_file(name)),
+            None if self.only.is_empty() => Err(error!(
                 NotZebin,
-                "no zebin; it holds {}",
-                others.iter().map(describe).collect::<Vec<_>>().join("; and ")
-            ),
+                "{name} is a container; name one program in it as FILE@OFFSET, such as {}",
+                program.location
+            )),
+            None => Ok(program.bytes),
+        }
+    }
+
+    pub(super) fn search(&self) -> impl Iterator<Item = Reached> + Send + use<> {
+        let mut searches = Vec::new();
+        let mut start = 0;
+        for file in &self.files {
+            searches.push(PendingFile {
+                file: file.clone(),
+                access: self.access,
+                start,
+            });
+            start += file.size;
+        }
+        let wanted = self.only.first().copied();
+        let found = searches.into_iter().flat_map(PendingFile::search);
+        let before = found.take_while(move |reached| {
+            wanted.is_none_or(|offset| reached.find.location.offsets[0] <= offset)
+        });
+        before.filter(move |reached| wanted.is_none_or(|offset| offset <= reached.find.end()))
+    }
+
+    /// Says why an input without any program is of no use.
+    pub(super) fn refusal(&self, tally: &Tally) -> Error {
+        let error = match self.format {
+            _ if !self.only.is_empty() => error!(NotFound, "no module or archive starts there"),
+            Some(
+                format @ (Format::SpirV | Format::Bitcode | Format::PatchTokens | Format::OpenClIr),
+            ) => format.refusal(),
+            _ => tally.refusal(),
         };
-        error.at(self.name.display())
+        error.in_file(self.name.display())
+    }
+}
+
+/// A file that is opened when its turn comes.
+struct PendingFile {
+    file: InputFile,
+    access: Access,
+    /// The size of the files before it.
+    start: u64,
+}
+
+impl PendingFile {
+    fn search(self) -> impl Iterator<Item = Reached> {
+        let InputFile { path, contents, .. } = self.file;
+        let contents = contents.unwrap_or_else(|| self.access.open(&path));
+        let search = Search::of_file(Location::start_of(&path), contents);
+        search.map(move |find| Reached {
+            searched: self.start + find.end(),
+            find,
+        })
     }
 }

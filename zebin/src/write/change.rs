@@ -1,98 +1,17 @@
-//! Changes to a module that keep its indices consistent.
+//! Changes a module, and keeps its indices consistent.
 
-use super::layout::encode_relocations;
-use crate::format::{Binding, PREFETCH_BYTES, Role, SymbolType};
-use crate::{Class, Header, Module, Notes, RawLayout, Relocation, Result, Section, Symbol};
-use std::borrow::Cow;
+use crate::format::Role;
+use crate::{Class, Module, Notes, Result, Section};
 use zeinfo_schema::ZeInfo;
 
-impl<'a> Section<'a> {
-    /// With the type and flags that IGC gives this name.
-    pub(crate) fn new(name: impl Into<Cow<'a, str>>, data: impl Into<Cow<'a, [u8]>>) -> Self {
-        let name = name.into();
-        let (kind, flags) = Role::implied_by(&name);
-        let role = Role::of(kind, &name);
-        Self {
-            name,
-            kind,
-            role,
-            flags,
-            address: 0,
-            align: 0,
-            entry_size: 0,
-            link: 0,
-            info: 0,
-            data: data.into(),
-            zero_fill: 0,
-            offset: 0,
-            name_offset: 0,
-        }
-    }
-
-    #[cfg(any(feature = "folder", feature = "ocloc"))]
-    pub(crate) fn with_kind(self, kind: crate::format::SectionType) -> Self {
-        Self { kind, role: Role::of(kind, &self.name), ..self }
-    }
-
-    /// Adds the zeros that the hardware may prefetch after this much code, and rounds up as IGC does.
-    pub(crate) fn pad_code(&mut self, code_length: usize) {
-        if self.data.len() < code_length + PREFETCH_BYTES {
-            self.zero_fill = ((code_length + PREFETCH_BYTES).next_multiple_of(64) - self.data.len()) as u64;
-        }
-    }
-
-    pub(crate) fn set_relocations(&mut self, class: Class, entries: impl IntoIterator<Item = Relocation>) {
-        self.data = encode_relocations(class, self.kind, entries).into();
-    }
-}
-
-impl<'a> Symbol<'a> {
-    pub(crate) fn new(
-        name: impl Into<Cow<'a, str>>,
-        kind: SymbolType,
-        binding: Binding,
-        section: usize,
-        range: (u64, u64),
-    ) -> Self {
-        Self {
-            name: name.into(),
-            kind,
-            binding,
-            section: section as u16,
-            value: range.0,
-            size: range.1,
-            ..Self::default()
-        }
-    }
-}
-
 impl<'a> Module<'a> {
-    /// A new module. The string and symbol tables are among the sections, with no data.
-    pub(crate) fn assemble(
-        header: Header,
-        sections: Vec<Section<'a>>,
-        symbols: Vec<Symbol<'a>>,
-        names_index: usize,
-    ) -> Self {
-        let symbols_index =
-            sections.iter().position(|it| it.role == Role::Symbols && it.has_sound_entries(header.class));
-        let (metrics_overflow, layout) = (Cow::default(), RawLayout::default());
-        Self {
-            header,
-            sections,
-            symbols,
-            names_index,
-            symbols_index,
-            metrics_overflow,
-            source: &[],
-            is_edited: true,
-            layout,
-        }
-    }
-
     fn set_data(&mut self, role: Role, data: Vec<u8>) {
         self.is_edited = true;
-        match self.sections.iter_mut().find(|section| section.role == role) {
+        match self
+            .sections
+            .iter_mut()
+            .find(|section| section.role == role)
+        {
             Some(section) => section.data = data.into(),
             None => self.sections.push(Section::new(role.section_name(), data)),
         }
@@ -104,7 +23,7 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
-    /// Replaces all notes. Nothing else adds or changes note 8, which describes the code.
+    /// Replaces all notes. Nothing else adds or changes the note of the IAB layout, which describes the code.
     pub fn set_notes(&mut self, notes: &Notes<'_>) {
         self.set_data(Role::Notes, notes.encode());
     }
@@ -113,66 +32,110 @@ impl<'a> Module<'a> {
     ///
     /// A symbol that a remaining relocation names becomes undefined instead.
     pub fn remove_sections(&mut self, is_unwanted: impl Fn(&Section<'a>) -> bool) {
-        let class = self.header.class;
-        let is_table = |index: usize| index == 0 || index == self.names_index || Some(index) == self.symbols_index;
-        let goes = |index: usize| !is_table(index) && self.sections.get(index).is_some_and(&is_unwanted);
-        let stays = |(index, section): (usize, &Section<'_>)| {
-            !(goes(index) || section.role == Role::Relocations && goes(section.info as usize))
-        };
-        let sections = Renumbering::new(self.sections.iter().enumerate().map(stays));
-        if !sections.0.contains(&None) {
+        let sections = self.sections_that_stay(is_unwanted);
+        if sections.keeps_all() {
             return;
         }
-
-        let mut symbol_stays: Vec<_> =
-            self.symbols.iter().map(|symbol| sections.get(symbol.section.into()).is_some()).collect();
-        for (section, _) in self.sections.iter().zip(&sections.0).filter(|(_, index)| index.is_some()) {
-            for relocation in section.relocations(class) {
-                symbol_stays.get_mut(relocation.symbol as usize).into_iter().for_each(|stays| *stays = true);
-            }
-        }
-        let symbols = Renumbering::new(symbol_stays.into_iter());
-
         sections.retain(&mut self.sections);
+        let symbols = self.symbols_that_stay(&sections);
         symbols.retain(&mut self.symbols);
+
         for symbol in &mut self.symbols {
-            symbol.section = sections.get(symbol.section.into()).unwrap_or(0) as u16;
+            symbol.section = sections.new_or_zero(symbol.section.into()) as u16;
         }
         for section in &mut self.sections {
-            section.link = sections.get(section.link).unwrap_or(0);
-            match section.role {
-                Role::GtPin => section.info = symbols.get(section.info).unwrap_or(0),
-                Role::Relocations => section.info = sections.get(section.info).unwrap_or(0),
-                _ => {}
-            }
-            let renumber = |entry: Relocation| Relocation { symbol: symbols.get(entry.symbol).unwrap_or(0), ..entry };
-            let entries: Vec<_> = section.relocations(class).map(renumber).collect();
-            if !entries.is_empty() {
-                section.set_relocations(class, entries);
+            renumber(section, self.header.class, &sections, &symbols);
+        }
+        self.names_index = sections.new_or_zero(self.names_index as u32) as usize;
+        self.symbols_index = self
+            .symbols_index
+            .map(|index| sections.new_or_zero(index as u32) as usize);
+        self.is_edited = true;
+    }
+
+    fn sections_that_stay(&self, is_unwanted: impl Fn(&Section<'a>) -> bool) -> Renumbering {
+        let is_table = |index: usize| {
+            index == 0 || index == self.names_index || Some(index) == self.symbols_index
+        };
+        let goes =
+            |index: usize| !is_table(index) && self.sections.get(index).is_some_and(&is_unwanted);
+        let mut stays = Vec::new();
+        for (index, section) in self.sections.iter().enumerate() {
+            let loses_target = section.role == Role::Relocations && goes(section.info as usize);
+            stays.push(!goes(index) && !loses_target);
+        }
+        Renumbering::new(&stays)
+    }
+
+    /// The sections that go must be gone already.
+    fn symbols_that_stay(&self, sections: &Renumbering) -> Renumbering {
+        let mut stays: Vec<_> = self
+            .symbols
+            .iter()
+            .map(|symbol| sections.get(symbol.section.into()).is_some())
+            .collect();
+        for relocation in self.relocations() {
+            if let Some(stays) = stays.get_mut(relocation.symbol as usize) {
+                *stays = true;
             }
         }
-        let renumber = |index: usize| sections.get(index as u32).unwrap_or(0) as usize;
-        (self.names_index, self.symbols_index, self.is_edited) =
-            (renumber(self.names_index), self.symbols_index.map(renumber), true);
+        Renumbering::new(&stays)
     }
 }
 
-/// For each old index, the new one.
+fn renumber(
+    section: &mut Section<'_>,
+    class: Class,
+    sections: &Renumbering,
+    symbols: &Renumbering,
+) {
+    section.link = sections.new_or_zero(section.link);
+    match section.role {
+        Role::GtPin => section.info = symbols.new_or_zero(section.info),
+        Role::Relocations => section.info = sections.new_or_zero(section.info),
+        _ => {}
+    }
+    let mut entries: Vec<_> = section.relocations(class).collect();
+    for entry in &mut entries {
+        entry.symbol = symbols.new_or_zero(entry.symbol);
+    }
+    if !entries.is_empty() {
+        section.set_relocations(class, &entries);
+    }
+}
+
+/// The new index for each old one, or `None` for what is removed.
 struct Renumbering(Vec<Option<u32>>);
 
 impl Renumbering {
-    fn new(stays: impl Iterator<Item = bool>) -> Self {
-        let mut next = 0..;
-        Self(stays.map(|stays| stays.then(|| next.next()).flatten()).collect())
+    fn new(stays: &[bool]) -> Self {
+        let mut indices = Vec::with_capacity(stays.len());
+        let mut next = 0;
+        for &stays in stays {
+            indices.push(stays.then_some(next));
+            next += u32::from(stays);
+        }
+        Self(indices)
     }
 
-    /// Indices outside the table, such as `SHN_ABS`, keep their value.
+    fn keeps_all(&self) -> bool {
+        !self.0.contains(&None)
+    }
+
+    /// An index outside the table, such as `SHN_ABS`, keeps its value.
     fn get(&self, index: u32) -> Option<u32> {
         self.0.get(index as usize).copied().unwrap_or(Some(index))
     }
 
+    fn new_or_zero(&self, index: u32) -> u32 {
+        self.get(index).unwrap_or(0)
+    }
+
     fn retain<T>(&self, items: &mut Vec<T>) {
-        let mut indices = self.0.iter();
-        items.retain(|_| indices.next().is_some_and(Option::is_some));
+        let numbered = std::mem::take(items).into_iter().zip(&self.0);
+        *items = numbered
+            .filter(|(_, index)| index.is_some())
+            .map(|(item, _)| item)
+            .collect();
     }
 }

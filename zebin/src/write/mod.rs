@@ -1,11 +1,16 @@
-//! Building, changing and writing modules and archives.
+//! Builds, changes and writes modules and archives.
 
 pub(crate) mod archive;
+mod assemble;
 mod builder;
 mod change;
-#[cfg(feature = "ocloc")]
-pub(crate) mod generic_ir;
-mod layout;
+mod fresh_layout;
+mod kept_layout;
+mod new_parts;
+mod plan;
+pub(crate) mod shared_ir;
 mod stream;
+mod tables;
 
-pub use builder::{ModuleBuilder, Part};
+pub use assemble::Part;
+pub use builder::ModuleBuilder;

@@ -21,9 +21,10 @@ from ._native import (
     open,
     write,
 )
-from ._record import Record
+from ._values import CheckResult, Record
 
 __all__ = [
+    "CheckResult",
     "Error",
     "Kernel",
     "MalformedError",

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
-from ._record import Record
+from ._values import CheckResult, Record
 
 _Source: TypeAlias = str | PathLike[str] | bytes | bytearray | memoryview | Module
 _Names: TypeAlias = str | Sequence[str] | None
@@ -30,6 +30,7 @@ class Kernel:
     barriers: int
     has_printf_calls: bool
     has_indirect_calls: bool
+    invalid_kernel: str | None
     needs_printf_buffer: bool
     needs_assert_buffer: bool
     needs_sync_buffer: bool
@@ -65,17 +66,28 @@ class Module:
 
 _Bytes: TypeAlias = bytes
 
-def open(source: _Source, *, device: _Names = None, kernel: str | None = None) -> list[Module]: ...
+def open(source: _Source, *, device: _Names = None, kernel: _Names = None) -> list[Module]: ...
 def check(
     source: _Source,
     *,
     device: _Names = None,
+    api: str = "level-zero",
+    driver: str | None = None,
     max_spill: int | None = None,
     max_private: int | None = None,
     max_slm: int | None = None,
     expect_kernel: _Names = None,
+    try_compile: bool = False,
+) -> CheckResult: ...
+def diff(
+    old: _Source,
+    new: _Source,
+    *,
+    device: _Names = None,
+    kernel: _Names = None,
+    api: str = "level-zero",
+    driver: str | None = None,
 ) -> Record: ...
-def diff(old: _Source, new: _Source, *, device: _Names = None, kernel: str | None = None) -> Record: ...
 def device(name: str) -> Record: ...
 def devices(query: str | None = None) -> list[Record]: ...
 def write(
@@ -83,6 +95,7 @@ def write(
     code: dict[str, bytes],
     zeinfo: dict[str, Any],
     *,
-    iab_version: int | None = 1,
+    base: Module | None = None,
+    iab_version: int | None = ...,
     sections: dict[str, bytes] = ...,
 ) -> bytes: ...

@@ -1,0 +1,150 @@
+//! What kernels and functions have in common.
+
+use super::{Decoded, Function, Kernel, Requirements};
+use crate::format::RelocationType;
+use crate::{Family, Module, Relocation};
+use alloc::{boxed::Box, vec::Vec};
+use once_cell::race::OnceBox;
+use zeinfo_schema::ExecutionEnv;
+
+/// A named run of machine code. [`Decoded::bodies`] returns them.
+#[derive(Clone, Copy, Debug)]
+pub enum Body<'d> {
+    /// Code that the host can launch.
+    Kernel(Kernel<'d>),
+    /// Code that kernels call.
+    Function(Function<'d>),
+}
+
+/// A field in the code of a [`Body`] that the linker fills in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct BodyRelocation<'d> {
+    /// Where the field is, from the start of the body.
+    pub offset: u64,
+    /// What goes there.
+    pub kind: RelocationType,
+    /// The name of the symbol.
+    pub symbol: &'d str,
+    /// The number that is added to the symbol's address.
+    pub addend: i64,
+}
+
+impl<'d> Body<'d> {
+    fn decoded(&self) -> &'d Decoded<'d> {
+        match self {
+            Self::Kernel(kernel) => kernel.decoded,
+            Self::Function(function) => function.decoded,
+        }
+    }
+
+    /// Returns its name as it is stored.
+    pub fn name(&self) -> &'d str {
+        match self {
+            Self::Kernel(kernel) => kernel.name(),
+            Self::Function(function) => function.name(),
+        }
+    }
+
+    /// Tells whether it is a function.
+    pub fn is_function(&self) -> bool {
+        matches!(self, Self::Function(_))
+    }
+
+    /// Returns its machine code, unlinked and without padding.
+    pub fn code(&self) -> &'d [u8] {
+        match self {
+            Self::Kernel(kernel) => kernel.code(),
+            Self::Function(function) => function.code(),
+        }
+    }
+
+    /// Returns the family of devices whose instruction set the code is in, if the notes name a known one.
+    pub fn family(&self) -> Option<&'static Family> {
+        self.decoded().family
+    }
+
+    /// Returns what the zeinfo says about its code.
+    pub fn environment(&self) -> &'d ExecutionEnv<'d> {
+        match self {
+            Self::Kernel(kernel) => &kernel.info().execution_env,
+            Self::Function(function) => &function.info().execution_env,
+        }
+    }
+
+    /// Returns what it needs. For a kernel, that includes the needs of what it calls.
+    pub fn requirements(&self) -> Requirements {
+        match self {
+            Self::Kernel(kernel) => kernel.requirements(),
+            Self::Function(function) => function.requirements(),
+        }
+    }
+
+    /// Returns the compiler's reason if it is a kernel that can never launch.
+    pub fn invalid_reason(&self) -> Option<&'d str> {
+        match self {
+            Self::Kernel(kernel) => kernel.invalid_reason(),
+            Self::Function(_) => None,
+        }
+    }
+
+    /// Returns the index of the section that holds its code.
+    pub fn section_index(&self) -> Option<usize> {
+        match self {
+            Self::Kernel(kernel) => kernel.parts().section,
+            Self::Function(function) => function.symbol().map(|symbol| symbol.section.into()),
+        }
+    }
+
+    /// Returns where its code starts in that section.
+    pub fn start(&self) -> u64 {
+        match self {
+            Self::Kernel(_) => 0,
+            Self::Function(function) => function.symbol().map_or(0, |symbol| symbol.value),
+        }
+    }
+
+    /// Returns the relocations in its code, by offset.
+    pub fn relocations(&self) -> impl Iterator<Item = BodyRelocation<'d>> + use<'d> {
+        let decoded = self.decoded();
+        let start = self.start();
+        let end = start.saturating_add(self.code().len() as u64);
+        let in_section = self.section_index().map_or(&[][..], |section| {
+            decoded.relocations.of(decoded.module, section)
+        });
+        let first = in_section.partition_point(|relocation| relocation.offset < start);
+        let within = in_section[first..]
+            .iter()
+            .take_while(move |relocation| relocation.offset < end);
+        within.map(move |relocation| BodyRelocation {
+            offset: relocation.offset - start,
+            kind: relocation.kind,
+            symbol: decoded.module.symbol_name(relocation.symbol),
+            addend: relocation.addend,
+        })
+    }
+}
+
+/// The relocations of each section by offset. They are sorted when they are first asked for.
+#[derive(Clone, Default)]
+pub(super) struct SortedRelocations(OnceBox<Vec<Vec<Relocation>>>);
+
+impl SortedRelocations {
+    fn of(&self, module: &Module<'_>, section: usize) -> &[Relocation] {
+        let by_section = self.0.get_or_init(|| Box::new(sort_relocations(module)));
+        by_section.get(section).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn sort_relocations(module: &Module<'_>) -> Vec<Vec<Relocation>> {
+    let mut by_section = alloc::vec![Vec::new(); module.sections().len()];
+    for relocation in module.relocations() {
+        if let Some(list) = by_section.get_mut(relocation.section) {
+            list.push(relocation);
+        }
+    }
+    for list in &mut by_section {
+        list.sort_by_key(|relocation| relocation.offset);
+    }
+    by_section
+}

@@ -1,0 +1,177 @@
+//! A module together with its decoded zeinfo.
+
+use super::body::SortedRelocations;
+use super::parts::{KernelIndex, KernelParts};
+use super::{Body, Function, Kernel, call_graph};
+use crate::format::HOLDER;
+use crate::limits::MAX_SECTION_OVERLAP;
+use crate::{Error, Family, Module, Result};
+use alloc::vec::Vec;
+use core::fmt;
+use zeinfo_schema::{self as zeinfo, Index, Version, ZeInfo};
+
+/// A module with its zeinfo decoded and its call graph followed. [`Module::decode`] returns it.
+#[derive(Clone)]
+pub struct Decoded<'m> {
+    pub(crate) module: &'m Module<'m>,
+    pub(crate) zeinfo: ZeInfo<'m>,
+    pub(crate) family: Option<&'static Family>,
+    pub(crate) iab_version: u32,
+    pub(super) index: KernelIndex<'m>,
+    /// For each of `zeinfo.functions`, the index of its symbol.
+    function_symbols: Vec<Option<usize>>,
+    pub(super) relocations: SortedRelocations,
+}
+
+impl Module<'_> {
+    /// Decodes all of the zeinfo.
+    pub fn decode(&self) -> Result<Decoded<'_>> {
+        let text = self.zeinfo_text();
+        // A fault in the part that the driver reads only on demand costs only that part.
+        let zeinfo = ZeInfo::decode(text)
+            .or_else(|_| ZeInfo::decode(zeinfo::quirks::split_as_driver(text).at_load))?;
+        let decoded = Decoded::new(self, zeinfo);
+        decoded.refuse_overlap()?;
+        Ok(decoded)
+    }
+
+    /// Decodes one kernel and the functions, but no signature. The result cannot be linked.
+    pub fn decode_kernel(&self, name: &str) -> Result<Decoded<'_>> {
+        let index = Index::new(self.zeinfo_text());
+        let kernel = index
+            .kernel(name)?
+            .filter(|_| name != HOLDER)
+            .ok_or_else(|| no_kernel(name))?;
+        let zeinfo = ZeInfo {
+            version: index.decode_key("version")?.version,
+            kernels: [kernel].into(),
+            functions: index.decode_key("functions")?.functions,
+            ..ZeInfo::default()
+        };
+        Ok(Decoded::new(self, zeinfo))
+    }
+}
+
+fn no_kernel(name: &str) -> Error {
+    error!(NotFound, "the module has no kernel named {name:?}")
+}
+
+impl<'m> Decoded<'m> {
+    pub(crate) fn new(module: &'m Module<'m>, zeinfo: ZeInfo<'m>) -> Self {
+        let mut index = KernelIndex::new(module, &zeinfo);
+        let function_symbols = call_graph::follow(module, &zeinfo, &mut index);
+        let notes = module.notes().unwrap_or_default();
+        Self {
+            module,
+            zeinfo,
+            family: module.target().family(),
+            iab_version: notes.iab_version.unwrap_or(0),
+            index,
+            function_symbols,
+            relocations: SortedRelocations::default(),
+        }
+    }
+
+    /// Names that repeat and functions that overlap would multiply the work of whoever walks them.
+    fn refuse_overlap(&self) -> Result<()> {
+        let code: usize = self.bodies().map(|body| body.code().len()).sum();
+        let signatures: usize = self
+            .kernels()
+            .filter_map(|kernel| kernel.signature())
+            .map(size_of_val)
+            .sum();
+        let stored: usize = self
+            .module
+            .sections()
+            .iter()
+            .map(|section| section.data.len())
+            .sum();
+        // A decoded signature takes up to eight times the room of its text.
+        if (code + signatures / 8) as u64 > MAX_SECTION_OVERLAP * stored as u64 {
+            return Err(error!(
+                Limit,
+                "its kernels and functions overlap past the limit of {MAX_SECTION_OVERLAP} times its size"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Returns the module.
+    pub fn module(&self) -> &'m Module<'m> {
+        self.module
+    }
+
+    /// Returns the metadata as it is stored, with the entry of the [holder](crate::format::HOLDER).
+    pub fn zeinfo(&self) -> &ZeInfo<'m> {
+        &self.zeinfo
+    }
+
+    pub(crate) fn version(&self) -> Version {
+        self.zeinfo.version.unwrap_or(Version::CURRENT)
+    }
+
+    pub(super) fn parts(&self, kernel: usize) -> &KernelParts {
+        &self.index.parts[kernel]
+    }
+
+    /// Returns every entry of `kernels`, that of the holder too.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Kernel<'_>> {
+        (0..self.zeinfo.kernels.len()).map(|index| Kernel {
+            decoded: self,
+            index,
+        })
+    }
+
+    /// Returns the entry of `kernels` whose code this section is.
+    pub(crate) fn entry_of_section(&self, section: usize) -> Option<Kernel<'_>> {
+        self.index.of_section(section).map(|index| Kernel {
+            decoded: self,
+            index,
+        })
+    }
+
+    /// Returns the kernels in the order of the zeinfo. The holder of the functions is not among them.
+    pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
+        self.entries().filter(|kernel| kernel.name() != HOLDER)
+    }
+
+    /// Returns the kernel with this name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel<'_>> {
+        let index = self
+            .index
+            .of_name(name)
+            .filter(|_| name != HOLDER)
+            .ok_or_else(|| no_kernel(name))?;
+        Ok(Kernel {
+            decoded: self,
+            index,
+        })
+    }
+
+    /// Returns the functions that are exported or have their address taken, in the order of the zeinfo.
+    pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
+        let functions = self.zeinfo.functions.iter().zip(&self.function_symbols);
+        functions.map(|(info, &symbol)| Function {
+            decoded: self,
+            info,
+            symbol,
+        })
+    }
+
+    /// Returns the kernels, and then the functions.
+    pub fn bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        self.kernels()
+            .map(Body::Kernel)
+            .chain(self.functions().map(Body::Function))
+    }
+}
+
+impl fmt::Debug for Decoded<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Decoded")
+            .field("target", &self.module.target().name())
+            .field("kernels", &self.kernels().count())
+            .field("functions", &self.zeinfo.functions.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,84 @@
+//! A project's own ceilings for its kernels.
+
+use crate::driver::{Code, Finding, FindingList};
+use crate::limits::MAX_FINDINGS_PER_CODE;
+use crate::{Decoded, Kernel};
+
+/// The ceilings for every kernel, in bytes. The default has none.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Gates {
+    /// The most spilled registers for a thread.
+    pub max_spill: Option<u32>,
+    /// The most private memory for a thread.
+    pub max_private: Option<u32>,
+    /// The most shared local memory for a work group.
+    pub max_slm: Option<u32>,
+}
+
+struct Measure {
+    what: &'static str,
+    used: u32,
+    ceiling: Option<u32>,
+}
+
+impl Gates {
+    pub(super) fn is_set(&self) -> bool {
+        self.max_spill
+            .or(self.max_private)
+            .or(self.max_slm)
+            .is_some()
+    }
+
+    /// Puts an error before the other findings for each ceiling that a kernel is past.
+    pub(super) fn apply(&self, decoded: &Decoded<'_>, findings: &mut FindingList) {
+        if !self.is_set() {
+            return;
+        }
+        let mut errors = Vec::new();
+        for kernel in decoded.kernels() {
+            for Measure {
+                what,
+                used,
+                ceiling,
+            } in self.measures(kernel)
+            {
+                let Some(ceiling) = ceiling.filter(|&ceiling| used > ceiling) else {
+                    continue;
+                };
+                if errors.len() == MAX_FINDINGS_PER_CODE {
+                    *findings.unlisted.entry(Code::Gate).or_default() += 1;
+                    continue;
+                }
+                let message = format_args!("{used} bytes of {what} are past the gate of {ceiling}");
+                errors.push(Finding::new(
+                    Code::Gate,
+                    format_args!("kernel {}", kernel.name()),
+                    message,
+                ));
+            }
+        }
+        findings.listed.splice(0..0, errors);
+    }
+
+    fn measures(&self, kernel: Kernel<'_>) -> [Measure; 3] {
+        let needs = kernel.requirements();
+        [
+            Measure {
+                what: "spill",
+                used: needs.spill_bytes,
+                ceiling: self.max_spill,
+            },
+            Measure {
+                what: "private memory",
+                used: needs.private_bytes,
+                ceiling: self.max_private,
+            },
+            Measure {
+                what: "SLM",
+                used: needs.slm_bytes,
+                ceiling: self.max_slm,
+            },
+        ]
+    }
+}
