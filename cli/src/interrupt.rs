@@ -4,7 +4,8 @@
 
 use std::io;
 
-/// Starts a thread that waits for a signal. It acts even while the main thread is blocked on a pipe.
+/// Starts a thread that waits for a signal. It acts even while the main thread is blocked on a
+/// pipe.
 #[cfg(unix)]
 pub fn clean_up_on_signal() -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};

@@ -1,4 +1,5 @@
-//! The modules, libraries and peer programs of the benchmarks. The run's working directory holds them.
+//! The modules, libraries and peer programs of the benchmarks. The run's working directory holds
+//! them.
 
 use crate::measure::{ZEBIN, shell};
 use std::path::Path;

@@ -20,7 +20,8 @@ fn project() -> Sandbox {
     sandbox
 }
 
-/// Builds under strace, and returns each file that the compiler tried to read. There are none after a cache hit.
+/// Builds under strace, and returns each file that the compiler tried to read. There are none after
+/// a cache hit.
 fn traced_build(sandbox: &Sandbox, environment: &str) -> BTreeSet<PathBuf> {
     let build = format!(
         "zebin build work/k.cl -I include -d pvc -o out.bin --ocloc-path {}",
@@ -30,7 +31,8 @@ fn traced_build(sandbox: &Sandbox, environment: &str) -> BTreeSet<PathBuf> {
     let mut read = BTreeSet::new();
     for name in sandbox.shell("ls trace.*").expect(0, &[]).stdout.lines() {
         let trace = sandbox.text(name);
-        // Only what happens after the last program has started in a process is the compiler's doing.
+        // Only what happens after the last program has started in a process is the compiler's
+        // doing.
         let Some((_, compile)) = trace
             .rsplit_once("execve(")
             .filter(|(_, rest)| rest.lines().next().unwrap().contains("\"-file\""))

@@ -42,7 +42,8 @@ fn offload_binary(image: &[u8]) -> Vec<u8> {
     .concat()
 }
 
-/// A host library with a fat archive, a compressed one, SPIR-V and a bare zebin, among stray magics.
+/// A host library with a fat archive, a compressed one, SPIR-V and a bare zebin, among stray
+/// magics.
 fn host_library(sandbox: &Sandbox) {
     let pad = |mut image: Vec<u8>| {
         image.resize(image.len().next_multiple_of(16), 0);

@@ -236,7 +236,8 @@ fn a_pointer_in_data_and_the_name_of_a_global_count() {
         .expect(1, &["globals b of 8 bytes", "-> c of 8 bytes"]);
 }
 
-/// Returns all that a runtime gets from a module: its verdicts, and each linked segment by its name.
+/// Returns all that a runtime gets from a module: its verdicts, and each linked segment by its
+/// name.
 fn as_loaded(bytes: &[u8]) -> Option<(CoverageTable, BTreeMap<String, Vec<u8>>)> {
     let module = zebin::Module::parse(bytes).ok()?;
     let decoded = module.decode().ok()?;

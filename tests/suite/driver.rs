@@ -66,7 +66,8 @@ fn a_slip_on_any_line_of_the_zeinfo_gets_the_same_verdict() {
             if line.contains("- ") || line.ends_with(':') {
                 item = line;
             }
-            // Without an index, the driver writes before the start of an array, and anything may follow.
+            // Without an index, the driver writes before the start of an array, and anything may
+            // follow.
             if line.contains("arg_index") {
                 continue;
             }

@@ -301,7 +301,8 @@ fn old_data_survives_a_failed_write_an_output_equal_to_the_input_and_a_folder_in
         .write("out", "old")
         .zebin("unpack m -o d")
         .expect(0, &[]);
-    // The first limit fails the write like a full disk; the second kills the process in the middle of it.
+    // The first limit fails the write like a full disk; the second kills the process in the middle
+    // of it.
     sandbox
         .shell("trap '' XFSZ; ulimit -f 1; zebin strip m -o out")
         .expect(2, &["nothing was changed"]);

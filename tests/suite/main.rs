@@ -1,6 +1,7 @@
 //! End-to-end tests of the libraries and the program.
 //!
-//! Those that need Intel's tools or shipped libraries are ignored; `--include-ignored` fetches them.
+//! Those that need Intel's tools or shipped libraries are ignored; `--include-ignored` fetches
+//! them.
 
 mod support;
 

@@ -58,7 +58,8 @@ fn a_signal_ends_a_command_that_is_blocked_on_a_pipe_and_leaves_no_folder() {
             "merge m -o /dev/stdout",
             "dump m --all",
         ] {
-            // The first byte shows that the command is at work. Nobody reads the rest, so only the signal can end it.
+            // The first byte shows that the command is at work. Nobody reads the rest, so only the
+            // signal can end it.
             let script = format!(
                 "set -m; exec 3<>pipe; zebin {command} >pipe & read -r -n 1 -u 3; kill -{signal} $!; \
                  timeout 60 tail -s 0.02 --pid $! -f /dev/null || {{ kill -KILL $!; exit 9; }}; wait $! && exit 8; ls -A"

@@ -156,7 +156,8 @@ impl Simulation {
         answers
     }
 
-    /// Returns a line for each case on which the driver disagrees with us, about the verdict or a kernel's sizes.
+    /// Returns a line for each case on which the driver disagrees with us, about the verdict or a
+    /// kernel's sizes.
     pub fn disagreements(&self, cases: &[Case]) -> Vec<String> {
         let cases: Vec<_> = cases
             .iter()
@@ -192,7 +193,8 @@ impl Simulation {
 
     fn compare(&self, bytes: &[u8], answer: &Value) -> Result<(), String> {
         let ours = Coverage::of(bytes).outcome(&device(self.device), self.driver());
-        // The compiler of 22.43 crashes on some function calls. We call such a recompile unproven, which it is.
+        // The compiler of 22.43 crashes on some function calls. We call such a recompile unproven,
+        // which it is.
         let has_calls = Module::parse(bytes).is_ok_and(|module| {
             module
                 .decode()
@@ -216,7 +218,8 @@ impl Simulation {
         }
     }
 
-    /// A kernel that cannot be created counts as a rejection, unless it only waits for an import of `module`.
+    /// A kernel that cannot be created counts as a rejection, unless it only waits for an import of
+    /// `module`.
     pub fn verdict_in(&self, answer: &Value, module: &[u8]) -> Verdict {
         let has_imports = || {
             zebin::driver::check(module)

@@ -259,3 +259,22 @@ fn a_build_does_what_ocloc_would() {
         .shell(&format!("echo oops | {from_input}"))
         .expect(1, &["B580"]);
 }
+
+#[test]
+#[ignore = "needs ocloc"]
+fn a_comment_in_the_source_is_no_difference() {
+    let sandbox = Sandbox::new();
+    for name in ["globals", "pointers"] {
+        let flags = "-d dg2 --options -cl-std=CL2.0 --internal-options -cl-ext=+__cl_clang_function_pointers";
+        let source = sandbox.text(&format!("src/{name}.cl"));
+        sandbox
+            .write("k.cl", &source)
+            .build(&format!("k.cl {flags} -o old"))
+            .expect(0, &[]);
+        sandbox.write("k.cl", source + "// A comment.\ntypedef int unused;\n");
+        sandbox
+            .build(&format!("k.cl {flags} -o new"))
+            .expect(0, &[]);
+        sandbox.zebin("diff old new").expect(0, &["no differences"]);
+    }
+}

@@ -1,6 +1,7 @@
 //! What each command prints: in a pipe, on a terminal of 80 columns, as JSON, and when it fails.
 //!
-//! After a deliberate change, `INSTA_UPDATE=always cargo test snapshots::` writes the files in `snapshots/` anew.
+//! After a deliberate change, `INSTA_UPDATE=always cargo test snapshots::` writes the files in
+//! `snapshots/` anew.
 
 use crate::support::*;
 
@@ -51,7 +52,8 @@ fn assert_piped(name: &str, commands: &[&str]) {
     insta::assert_snapshot!(name, transcript(commands, str::to_owned), "");
 }
 
-/// Standard error goes to a file first, since progress is shown on a terminal only once a job has taken a while.
+/// Standard error goes to a file first, since progress is shown on a terminal only once a job has
+/// taken a while.
 fn assert_piped_and_on_terminal(name: &str, commands: &[&str]) {
     assert_piped(name, commands);
     let on_terminal = |command: &str| {

@@ -229,7 +229,8 @@ impl Sandbox {
         self.write(name, self.text(name).replacen(old, new, 1));
     }
 
-    /// Written by a child process: a file that this one holds open while another test forks cannot be run.
+    /// Written by a child process: a file that this one holds open while another test forks cannot
+    /// be run.
     pub fn script(&self, name: &str, body: &str) {
         self.write("script.txt", format!("#!/bin/sh\n{body}\n"))
             .shell(&format!("install -D script.txt '{name}'"))
@@ -268,7 +269,8 @@ impl Sandbox {
     }
 }
 
-/// Runs one of the scripts that fetch something, one at a time, and returns the folder that it prints.
+/// Runs one of the scripts that fetch something, one at a time, and returns the folder that it
+/// prints.
 pub fn fetch(script: &str, arguments: &[&str]) -> String {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();

@@ -1,4 +1,5 @@
-//! What `check` says for the device, API and release that the user names, and what the edits do to it.
+//! What `check` says for the device, API and release that the user names, and what the edits do to
+//! it.
 
 use crate::real_drivers::*;
 use crate::support::*;

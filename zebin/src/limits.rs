@@ -16,10 +16,12 @@ pub const MAX_RELOCATIONS: usize = 4 << 20;
 /// The largest total length of a module's section and symbol names.
 pub const MAX_NAME_BYTES: usize = 128 << 20;
 
-/// Names can share their bytes. Together they may be this many times as long as the tables that hold them.
+/// Names can share their bytes. Together they may be this many times as long as the tables that
+/// hold them.
 pub const MAX_NAME_SHARING: u64 = 256;
 
-/// Sections can overlap, and so can kernels and functions. Their sizes may add up to this many times the file's.
+/// Sections can overlap, and so can kernels and functions. Their sizes may add up to this many
+/// times the file's.
 pub const MAX_SECTION_OVERLAP: u64 = 4;
 
 /// The largest zero-filled section.
@@ -49,10 +51,12 @@ pub const MAX_PRINTF_TEXT_BYTES: usize = 256 << 20;
 /// The largest width or precision of a printf conversion.
 pub const MAX_PRINTF_FIELD: usize = 4096;
 
-/// The most that one compressed image may unpack to, and the largest module that a folder may describe.
+/// The most that one compressed image may unpack to, and the largest module that a folder may
+/// describe.
 pub const MAX_UNPACKED_BYTES: usize = 256 << 20;
 
-/// All compressed images of a file may unpack to twice [`MAX_UNPACKED_BYTES`], plus this many times the file's size.
+/// All compressed images of a file may unpack to twice [`MAX_UNPACKED_BYTES`], plus this many times
+/// the file's size.
 pub const MAX_EXPANSION: u64 = 200;
 
 /// The zeinfo and tables in a file's compressed modules may always take this much.

@@ -5,16 +5,19 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// The weight of the items that may be started but not yet consumed. One heavier item still runs, alone.
+/// The weight of the items that may be started but not yet consumed. One heavier item still runs,
+/// alone.
 const WEIGHT_IN_FLIGHT: usize = 192 << 20;
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// Maps items on `threads` threads, or on one per core, and consumes the results in order on the calling thread.
+/// Maps items on `threads` threads, or on one per core, and consumes the results in order on the
+/// calling thread.
 ///
-/// `weight` gives the memory that an item takes until it is consumed. The first error stops the work.
+/// `weight` gives the memory that an item takes until it is consumed. The first error stops the
+/// work.
 pub(crate) fn map_in_order<T: Send, R: Send>(
     items: impl Iterator<Item = T> + Send,
     threads: Option<usize>,
@@ -102,7 +105,8 @@ where
         }
     }
 
-    /// The queue stays locked during the wait, so items start in order and the oldest never starves.
+    /// The queue stays locked during the wait, so items start in order and the oldest never
+    /// starves.
     fn take(&self) -> Option<Numbered<T>> {
         let mut queue = self.queue.lock().ok()?;
         let (index, value) = queue.next()?;
@@ -179,7 +183,8 @@ impl Gate {
     }
 }
 
-/// Wakes the waiting threads when it is dropped, so that an error or a panic ends the work instead of hanging it.
+/// Wakes the waiting threads when it is dropped, so that an error or a panic ends the work instead
+/// of hanging it.
 struct Closer<'g> {
     gate: &'g Gate,
     only_on_panic: bool,

@@ -6,7 +6,7 @@ const MOST_SUGGESTIONS: usize = 3;
 /// The comparison takes quadratic time, so it looks only at the start of a long name.
 const COMPARED_CHARACTERS: usize = 128;
 
-struct Candidate<'n> {
+struct Suggestion<'n> {
     name: &'n str,
     similarity: f64,
 }
@@ -30,7 +30,7 @@ pub(crate) fn nearest<'n>(
     for name in known {
         let similarity = strsim::normalized_damerau_levenshtein(&typed, &start_of(name));
         if similarity >= LEAST_SIMILARITY && !typed.is_empty() {
-            candidates.push(Candidate { name, similarity });
+            candidates.push(Suggestion { name, similarity });
         }
     }
     candidates.sort_by(|first, second| {

@@ -71,9 +71,11 @@ macro_rules! record {
                 /// The keys of this map, in the order they are written.
                 pub const KEYS: &'static [Key] = &[$(Key { name: $key, shape: <$type as Value<'a>>::SHAPE },)*];
 
-                /// Reads from the first key. Trying the keys in IGC's order makes one pass enough for its text.
+                /// Reads from the first key. Trying the keys in IGC's order makes one pass enough
+                /// for its text.
                 pub(crate) fn decode_entries(&mut self, scanner: &mut Scanner<'a>, block: &mut Block) -> Result<()> {
-                    // `seen` has a bit for each key, and `place` counts the known keys before an unknown one.
+                    // `seen` has a bit for each key, and `place` counts the known keys before an
+                    // unknown one.
                     let mut seen = 0u64;
                     let mut place = 0;
                     loop {
@@ -187,7 +189,8 @@ macro_rules! record {
     };
 }
 
-/// Declares an enum: `Variant = "word" [=> unsupported],` where `unsupported` marks a word that the driver refuses.
+/// Declares an enum: `Variant = "word" [=> unsupported],` where `unsupported` marks a word that the
+/// driver refuses.
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:literal $(=> $flag:ident)?,)* }) => {
         $(#[$meta])*
@@ -195,7 +198,8 @@ macro_rules! words {
         #[non_exhaustive]
         pub enum $name {
             $(#[doc = concat!("`", $word, "`")] $variant,)*
-            /// Any other word, which [`Unknown::word`](crate::Unknown::word) of the enclosing struct returns.
+            /// Any other word, which [`Unknown::word`](crate::Unknown::word) of the enclosing
+            /// struct returns.
             #[default]
             Unknown,
         }

@@ -33,7 +33,8 @@ impl<'a> ZeInfo<'a> {
         Ok(emitter.text)
     }
 
-    /// Returns the keys and words that Intel's driver does not know, which includes some that IGC writes.
+    /// Returns the keys and words that Intel's driver does not know, which includes some that IGC
+    /// writes.
     pub fn objections(&self) -> Vec<Objection> {
         let mut found = Vec::new();
         self.find_objections(&Path::Root, &mut found);

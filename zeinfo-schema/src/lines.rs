@@ -35,7 +35,8 @@ impl<'t> UsedLine<'t> {
         after.iter().find(|&&byte| !is_blank(byte)) == Some(&b':')
     }
 
-    /// Returns where the line starts in a text that it is a part of, and that ends where its content does.
+    /// Returns where the line starts in a text that it is a part of, and that ends where its
+    /// content does.
     pub fn start_in(&self, text: &[u8]) -> usize {
         line_start(text, text.len() - self.content.len())
     }

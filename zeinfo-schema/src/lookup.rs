@@ -12,7 +12,8 @@ use memchr::{memchr, memmem};
 /// A text with more known top-level keys than this repeats some, and no lookup needs those.
 const MOST_ENTRIES: usize = 64;
 
-/// Knows where the top-level keys of a text are. A fault in a part that is never asked for goes unseen.
+/// Knows where the top-level keys of a text are. A fault in a part that is never asked for goes
+/// unseen.
 #[derive(Clone, Debug)]
 pub struct Index<'a> {
     text: &'a [u8],
@@ -20,7 +21,8 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    /// Indexes the text that the driver reads at load time, which is all before `kernels_misc_info`.
+    /// Indexes the text that the driver reads at load time, which is all before
+    /// `kernels_misc_info`.
     pub fn new(text: &'a [u8]) -> Self {
         let mut index = Self {
             text,

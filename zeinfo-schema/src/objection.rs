@@ -3,7 +3,8 @@
 use alloc::string::{String, ToString};
 use core::fmt;
 
-/// A key or word that the driver does not know. [`ZeInfo::objections`](crate::ZeInfo::objections) lists them.
+/// A key or word that the driver does not know. [`ZeInfo::objections`](crate::ZeInfo::objections)
+/// lists them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Objection {

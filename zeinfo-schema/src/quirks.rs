@@ -1,4 +1,5 @@
-//! Where the parser of Intel's driver departs from YAML. This serves the checks of the `zebin` crate, and no one else.
+//! Where the parser of Intel's driver departs from YAML. This serves the checks of the `zebin`
+//! crate, and no one else.
 
 use crate::bytes::{continues_word, count_lines, is_blank};
 use crate::lines::{UsedLine, end_of_entry, line_start, used_lines};
@@ -31,11 +32,13 @@ pub fn split_as_driver(text: &[u8]) -> DriverParts<'_> {
 
 /// An empty key of a kernel that stands between a block and another key.
 ///
-/// The driver's parser links its tree wrongly there, and loses the kernel's later keys without a word.
+/// The driver's parser links its tree wrongly there, and loses the kernel's later keys without a
+/// word.
 pub struct HidingKey {
     /// Its line, counted from 1.
     pub line: usize,
-    /// Whether `name` or `execution_env` is among the lost keys, so that the driver refuses the module.
+    /// Whether `name` or `execution_env` is among the lost keys, so that the driver refuses the
+    /// module.
     pub hides_required_key: bool,
 }
 
@@ -87,7 +90,8 @@ fn hides_keys(text: &[u8], key_offset: usize) -> bool {
     previous.map(|line| line.indent) > indent
 }
 
-/// Returns the first line that is a lone word, or a dash and a key without a value. The driver's parser aborts there.
+/// Returns the first line that is a lone word, or a dash and a key without a value. The driver's
+/// parser aborts there.
 pub fn line_that_aborts(text: &[u8]) -> Option<usize> {
     text.split(|&byte| byte == b'\n')
         .position(aborts)

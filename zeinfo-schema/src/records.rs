@@ -1,4 +1,5 @@
-//! Every key of zeinfo 1.73, with the removed and driver-only ones. `record!` explains the notation.
+//! Every key of zeinfo 1.73, with the removed and driver-only ones. `record!` explains the
+//! notation.
 
 use crate::enums::*;
 use crate::value::MapOrList;
@@ -78,11 +79,11 @@ record! {
     ExecutionEnv {
         /// Removed in 1.6; the driver ignores it.
         actual_kernel_start_offset: Option<i32>,
-        /// Hardware barriers used.
+        /// The number of hardware barriers that it uses.
         barrier_count: i32,
         /// The code must not be preempted in mid-thread.
         disable_mid_thread_preemption: bool,
-        /// Registers per thread.
+        /// The number of registers that each thread has.
         grf_count: i32 => required,
         /// Buffers may be larger than 4 GiB.
         has_4gb_buffers: bool,
@@ -258,11 +259,11 @@ record! {
 record! {
     /// Whether a kernel touches memory that is no argument: 0 no, 1 yes, -1 unknown.
     ExperimentalProperties {
-        /// By loading.
+        /// Whether it loads from such memory.
         has_non_kernel_arg_load: i32 = -1,
-        /// By storing.
+        /// Whether it stores to such memory.
         has_non_kernel_arg_store: i32 = -1,
-        /// By atomics.
+        /// Whether it uses atomics on such memory.
         has_non_kernel_arg_atomic: i32 = -1,
     }
 }
@@ -314,13 +315,13 @@ record! {
         index: i32 => required,
         /// Its name.
         name: &'a str,
-        /// Such as `__global`.
+        /// Its address space, such as `__global`.
         address_qualifier: &'a str => required,
-        /// Such as `__read_only`, or `NONE`.
+        /// Its access, such as `__read_only`, or `NONE`.
         access_qualifier: &'a str => required,
-        /// `TYPE;BYTES`, such as `int*;8`.
+        /// Its type and size, such as `int*;8`.
         type_name: &'a str => required,
-        /// Such as `restrict const`, or `NONE`.
+        /// Its qualifiers, such as `restrict const`, or `NONE`.
         type_qualifiers: &'a str => required,
     }
 }
@@ -368,13 +369,13 @@ record! {
 record! {
     /// The cost of one pass through a loop.
     LoopCost {
-        /// Estimated cycles.
+        /// The estimated number of cycles.
         cycle: i32 => required,
-        /// Bytes loaded.
+        /// The number of bytes that it loads.
         bytes_loaded: i32 => required,
-        /// Bytes stored.
+        /// The number of bytes that it stores.
         bytes_stored: i32 => required,
-        /// Loops directly inside it.
+        /// The number of loops directly inside it.
         num_loops: i32 => required,
     }
 }

@@ -297,7 +297,8 @@ impl<'a> Scanner<'a> {
         ahead.next_line().is_ok() && ahead.indent > self.indent
     }
 
-    /// Consumes a word, a number or a quoted string with its quotes. At the end of a line, the token is empty.
+    /// Consumes a word, a number or a quoted string with its quotes. At the end of a line, the
+    /// token is empty.
     pub fn token(&mut self) -> Result<&'a str> {
         if self.at_line_end() {
             if self.on_dash_line && self.peek() != Some(b'#') {
@@ -315,7 +316,8 @@ impl<'a> Scanner<'a> {
         &self.rest[..line_length(self.rest)]
     }
 
-    /// Consumes a string, and drops its quotes. The driver decodes no escapes, so neither does this.
+    /// Consumes a string, and drops its quotes. The driver decodes no escapes, so neither does
+    /// this.
     #[inline]
     pub fn string(&mut self) -> Result<&'a str> {
         let line = self.peek_line();

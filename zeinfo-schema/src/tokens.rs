@@ -35,7 +35,8 @@ fn decimal_length(text: &[u8]) -> Result<usize, &'static str> {
     Ok(length)
 }
 
-/// Reads a decimal or `0x` number. As in the driver, leading zeros are decimal and a fraction is dropped.
+/// Reads a decimal or `0x` number. As in the driver, leading zeros are decimal and a fraction is
+/// dropped.
 pub(crate) fn parse_integer(token: &str) -> Option<i32> {
     let is_negative = token.starts_with('-');
     let unsigned = if is_negative {

@@ -25,7 +25,8 @@ pub struct UnknownEntry<'a> {
     /// The lines nested under the key, as written.
     pub nested: &'a str,
     nested_indent: i32,
-    /// The number of known keys before it, or `None` for an unknown word, which has its key's place.
+    /// The number of known keys before it, or `None` for an unknown word, which has its key's
+    /// place.
     place: Option<usize>,
 }
 

@@ -137,9 +137,9 @@ typedef struct ZebinKernel {
   struct ZebinBytes code;
   // What a runtime must provide to launch it.
   struct ZebinRequirements requirements;
-  // The arguments that the module has declarations for; 0 if it has none.
+  // The number of arguments that the module has declarations for. It is 0 if there are none.
   size_t declared_count;
-  // The fields of its payload.
+  // The number of fields in its payload.
   size_t field_count;
 } ZebinKernel;
 
@@ -147,23 +147,23 @@ typedef struct ZebinKernel {
 typedef struct ZebinDeclaration {
   // Its name, or nothing.
   struct ZebinText name;
-  // `TYPE;BYTES`, such as `int*;8`.
+  // Its type and size, such as `int*;8`.
   struct ZebinText type_name;
-  // Such as `__global`.
+  // Its address space, such as `__global`.
   struct ZebinText address_qualifier;
-  // Such as `__read_only`, or `NONE`.
+  // Its access, such as `__read_only`, or `NONE`.
   struct ZebinText access_qualifier;
-  // Such as `restrict const`, or `NONE`.
+  // Its qualifiers, such as `restrict const`, or `NONE`.
   struct ZebinText type_qualifiers;
 } ZebinDeclaration;
 
 // One field of the cross-thread payload. Words are those of the zeinfo, and empty when absent.
 typedef struct ZebinField {
-  // Such as `arg_bypointer`.
+  // What it holds, such as `arg_bypointer`.
   struct ZebinText arg_type;
-  // Such as `stateless`.
+  // How a pointer is addressed, such as `stateless`.
   struct ZebinText addrmode;
-  // Such as `global`.
+  // What a pointer points to, such as `global`.
   struct ZebinText addrspace;
   // Its byte offset.
   int32_t offset;
@@ -371,7 +371,8 @@ typedef struct ZebinModuleInfo {
 extern "C" {
 #endif // __cplusplus
 
-// Returns why this thread's last failing call failed. It is never null, and lives until the next such call.
+// Returns why this thread's last failing call failed. It is never null, and lives until the next
+// such call.
 const char *zebin_last_error(void);
 
 // Finds a kernel's index by its stored name.
@@ -465,7 +466,8 @@ enum ZebinStatus zebin_link_load(const struct ZebinModule *module,
                                  uint8_t *memory,
                                  size_t size);
 
-// Picks the module for a device from a zebin or a fat archive. A rejection is a verdict, not an error.
+// Picks the module for a device from a zebin or a fat archive. A rejection is a verdict, not an
+// error.
 //
 // `device` is an acronym, an IP version, a PCI id such as "0x56a0", or a product name.
 enum ZebinStatus zebin_select(const uint8_t *data,

@@ -100,7 +100,8 @@ thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
-/// Returns why this thread's last failing call failed. It is never null, and lives until the next such call.
+/// Returns why this thread's last failing call failed. It is never null, and lives until the next
+/// such call.
 #[unsafe(no_mangle)]
 pub extern "C" fn zebin_last_error() -> *const c_char {
     LAST_ERROR

@@ -14,9 +14,9 @@ pub struct Kernel {
     pub code: Bytes,
     /// What a runtime must provide to launch it.
     pub requirements: Requirements,
-    /// The arguments that the module has declarations for; 0 if it has none.
+    /// The number of arguments that the module has declarations for. It is 0 if there are none.
     pub declared_count: usize,
-    /// The fields of its payload.
+    /// The number of fields in its payload.
     pub field_count: usize,
 }
 
@@ -25,24 +25,24 @@ pub struct Kernel {
 pub struct Declaration {
     /// Its name, or nothing.
     pub name: Text,
-    /// `TYPE;BYTES`, such as `int*;8`.
+    /// Its type and size, such as `int*;8`.
     pub type_name: Text,
-    /// Such as `__global`.
+    /// Its address space, such as `__global`.
     pub address_qualifier: Text,
-    /// Such as `__read_only`, or `NONE`.
+    /// Its access, such as `__read_only`, or `NONE`.
     pub access_qualifier: Text,
-    /// Such as `restrict const`, or `NONE`.
+    /// Its qualifiers, such as `restrict const`, or `NONE`.
     pub type_qualifiers: Text,
 }
 
 /// One field of the cross-thread payload. Words are those of the zeinfo, and empty when absent.
 #[repr(C)]
 pub struct Field {
-    /// Such as `arg_bypointer`.
+    /// What it holds, such as `arg_bypointer`.
     pub arg_type: Text,
-    /// Such as `stateless`.
+    /// How a pointer is addressed, such as `stateless`.
     pub addrmode: Text,
-    /// Such as `global`.
+    /// What a pointer points to, such as `global`.
     pub addrspace: Text,
     /// Its byte offset.
     pub offset: i32,

@@ -50,7 +50,8 @@ pub struct Launch {
     pub addresses: Addresses,
 }
 
-/// The kind is a plain number on the C side, since a value outside a Rust enum is undefined behaviour.
+/// The kind is a plain number on the C side, since a value outside a Rust enum is undefined
+/// behaviour.
 unsafe fn convert<'a>(argument: &Argument) -> Outcome<runtime::Argument<'a>> {
     use ArgumentKind as Kind;
     Ok(

@@ -1,4 +1,5 @@
-//! The structs that describe a launch. They are C's own, so that the library's can grow without changing the ABI.
+//! The structs that describe a launch. They are C's own, so that the library's can grow without
+//! changing the ABI.
 
 use zebin::runtime;
 

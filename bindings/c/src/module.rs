@@ -93,7 +93,8 @@ fn terminated<const N: usize>(text: &str) -> [c_char; N] {
     std::array::from_fn(|index| bytes.get(index).map_or(0, |&byte| byte as c_char))
 }
 
-/// Picks the module for a device from a zebin or a fat archive. A rejection is a verdict, not an error.
+/// Picks the module for a device from a zebin or a fat archive. A rejection is a verdict, not an
+/// error.
 ///
 /// `device` is an acronym, an IP version, a PCI id such as "0x56a0", or a product name.
 #[unsafe(no_mangle)]

@@ -1,4 +1,5 @@
-//! The values that calls return. They are C's own, so that the library's can grow without changing the ABI.
+//! The values that calls return. They are C's own, so that the library's can grow without changing
+//! the ABI.
 
 use zebin::runtime;
 

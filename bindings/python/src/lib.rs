@@ -1,4 +1,5 @@
-//! The Python interface, a thin layer over the `zebin` crate. `python/zebin/_native.pyi` has the types.
+//! The Python interface, a thin layer over the `zebin` crate. `python/zebin/_native.pyi` has the
+//! types.
 //!
 //! Each function does its long work without the GIL.
 

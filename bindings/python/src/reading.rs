@@ -21,7 +21,8 @@ struct Opened {
 
 /// Reads every module of a zebin, an archive, a library or a folder.
 ///
-/// A part that cannot be read raises an error only if no module could be read. Otherwise it is a warning.
+/// A part that cannot be read raises an error only if no module could be read. Otherwise it is a
+/// warning.
 #[pyfunction]
 #[pyo3(signature = (source, *, device = None, kernel = None))]
 pub fn open(
@@ -73,7 +74,8 @@ fn read_modules(dump: &Dump, inputs: &[Input], is_large_library: bool) -> zebin:
     Ok(opened)
 }
 
-/// Gives the driver's verdicts and findings, as `zebin check --json` does. The result is true only if it passed.
+/// Gives the driver's verdicts and findings, as `zebin check --json` does. The result is true only
+/// if it passed.
 #[pyfunction]
 #[pyo3(signature = (source, *, device = None, api = "level-zero", driver = None, max_spill = None, max_private = None, max_slm = None, expect_kernel = None, try_compile = false))]
 #[expect(
@@ -112,7 +114,8 @@ pub fn check<'py>(
     json::class(py, "CheckResult")?.call1((json::to_records(py, &report)?,))
 }
 
-/// Gives what changed, as `zebin diff --json` does. It raises an error if a part of either input cannot be read.
+/// Gives what changed, as `zebin diff --json` does. It raises an error if a part of either input
+/// cannot be read.
 #[pyfunction]
 #[pyo3(signature = (old, new, *, device = None, kernel = None, api = "level-zero", driver = None))]
 pub fn diff<'py>(

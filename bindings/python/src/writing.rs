@@ -54,9 +54,11 @@ fn given_iab_version(value: &Bound<'_, PyAny>) -> PyResult<IabVersion> {
     Ok(version.map_or(IabVersion::Absent, IabVersion::Layout))
 }
 
-/// Makes a module from each kernel's machine code and a zeinfo dict. It refuses one that the driver would.
+/// Makes a module from each kernel's machine code and a zeinfo dict. It refuses one that the driver
+/// would.
 ///
-/// The data, functions, relocations and notes of `base` are kept. That is the module of the code, unless it is given.
+/// The data, functions, relocations and notes of `base` are kept. That is the module of the code,
+/// unless it is given.
 #[pyfunction]
 #[pyo3(signature = (device, code, zeinfo, *, base = None, iab_version = IabVersion::Inherited, sections = BTreeMap::new()))]
 pub fn write<'py>(

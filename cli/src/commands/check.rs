@@ -26,7 +26,8 @@ pub struct Args {
     /// Fail if a kernel has more shared local memory
     #[arg(long, value_name = "BYTES")]
     max_slm: Option<u32>,
-    /// Fail unless each device can launch this kernel: its name, whole words of it, or a pattern; may be repeated
+    /// Fail unless each device can launch this kernel: its name, whole words of it, or a pattern;
+    /// may be repeated
     #[arg(long, value_name = "NAME")]
     expect_kernel: Vec<String>,
     /// Find out with ocloc whether each recompile would work

@@ -8,7 +8,8 @@ use zebin::{Device, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Any name of a GPU or a family: dg2, 12.55.8, 0x56a0, A770, xe2, "Core Ultra 7 258V", or a line of lspci
+    /// Any name of a GPU or a family: dg2, 12.55.8, 0x56a0, A770, xe2, "Core Ultra 7 258V", or a
+    /// line of lspci
     query: Vec<String>,
     /// JSON
     #[arg(long)]

@@ -19,7 +19,8 @@ pub struct Args {
     select: Select,
     #[command(flatten)]
     driver: DriverOptions,
-    /// Exit 1 only if spill or private memory grows, SIMD narrows, a kernel is lost, or a device gets a worse verdict
+    /// Exit 1 only if spill or private memory grows, SIMD narrows, a kernel is lost, or a device
+    /// gets a worse verdict
     #[arg(long)]
     fail_on_regression: bool,
     /// List every kernel and verdict that differs, not just the first ones

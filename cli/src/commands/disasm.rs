@@ -18,7 +18,8 @@ pub struct Args {
     /// Interleave the source, from a build with -g
     #[arg(short, long)]
     source: bool,
-    /// Where the source files are now [default: where they were built, the module's folder, and here]
+    /// Where the source files are now [default: where they were built, the module's folder, and
+    /// here]
     #[arg(long, value_name = "DIR", requires = "source")]
     source_dir: Vec<PathBuf>,
     #[command(flatten)]

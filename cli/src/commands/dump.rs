@@ -101,7 +101,8 @@ impl Args {
         dump.detail = self.detail();
         let shows_modules = self.modules || dump.detail != Detail::default();
         if shows_modules && self.wants_kernel_table() && !self.json {
-            let message = "--kernels, --sort and --top make one table of all kernels, so they cannot be used with --modules or with the parts of each module";
+            let message = "--kernels, --sort and --top make one table of all kernels, so they \
+                           cannot be used with --modules or with the parts of each module";
             return Err(Error::new(ErrorKind::InvalidInput, message.into()));
         }
         let inputs = self.files.open();

@@ -7,7 +7,8 @@ pub struct DriverOptions {
     /// The API that has to load the file: level-zero or opencl
     #[arg(long, value_name = "API", default_value = "level-zero")]
     api: Api,
-    /// The driver's release, as 24.35 or as clinfo prints it [default: the newest that supports the device]
+    /// The driver's release, as 24.35 or as clinfo prints it [default: the newest that supports the
+    /// device]
     #[arg(long, value_name = "RELEASE")]
     driver: Option<Release>,
 }

@@ -22,7 +22,8 @@ pub fn open(path: &Path) -> Result<Input> {
     if path == STANDARD_STREAM {
         return Ok(Input::from_bytes(path, read_standard_input()?));
     }
-    // SAFETY: the program only reads the bytes and soon ends, and its own outputs replace files by renaming them.
+    // SAFETY: the program only reads the bytes and soon ends, and its own outputs replace files by
+    // renaming them.
     #[expect(unsafe_code)]
     unsafe {
         Input::map(path)
@@ -50,7 +51,8 @@ pub struct Select {
     /// Only the modules for these devices
     #[arg(short, long, value_name = "DEVICE", value_delimiter = ',')]
     device: Vec<String>,
-    /// Only this kernel or function: its name, part of it, or a pattern with * and ?; may be repeated
+    /// Only this kernel or function: its name, part of it, or a pattern with * and ?; may be
+    /// repeated
     #[arg(short, long, value_name = "PATTERN")]
     kernel: Vec<String>,
 }
@@ -60,7 +62,8 @@ impl Select {
         Filter::for_devices(Device::find_all(&self.device)?).with_kernels(&self.kernel, inputs)
     }
 
-    /// Ends a command that has produced `count` results. It is an error if there are none and nothing has said why.
+    /// Ends a command that has produced `count` results. It is an error if there are none and
+    /// nothing has said why.
     pub fn conclude(&self, count: usize, what: &str, terminal: &Terminal) -> Result<Status> {
         if count > 0 || terminal.status() != Status::Success {
             return Ok(Status::Success);

@@ -12,7 +12,8 @@ use zebin::Result;
 #[derive(Clone)]
 pub struct Output {
     path: PathBuf,
-    /// Standard output has many names, and the text that a command prints must not end up in its binary.
+    /// Standard output has many names, and the text that a command prints must not end up in its
+    /// binary.
     is_standard_output: bool,
 }
 
@@ -94,7 +95,11 @@ impl From<std::ffi::OsString> for OutputFolder {
 impl OutputFolder {
     pub fn path(&self) -> Result<&Path> {
         if self.0.as_os_str() == STANDARD_STREAM {
-            return Err(invalid("this command writes a folder, which cannot go to standard output; for one named `-`, say ./-".into()));
+            return Err(invalid(
+                "this command writes a folder, which cannot go to standard output; for one named \
+                 `-`, say ./-"
+                    .into(),
+            ));
         }
         Ok(&self.0)
     }

@@ -6,7 +6,8 @@ use zebin::driver::CoverageChange;
 /// The losses of this many devices without native code are named one by one.
 const MOST_NAMED_DEVICES: usize = 6;
 
-/// Returns a line for each loss. One line stands for all devices that only ever recompiled the file.
+/// Returns a line for each loss. One line stands for all devices that only ever recompiled the
+/// file.
 pub fn losses(losses: &[CoverageChange]) -> Vec<String> {
     let is_lost_recompilation =
         |loss: &&CoverageChange| loss.old == Verdict::Recompiled && !loss.has_native_code;

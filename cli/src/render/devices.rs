@@ -38,7 +38,8 @@ pub fn list(devices: &[Device], installed: &[Device], look: Look) -> String {
 pub fn description(device: &Device, is_installed: bool, look: Look) -> String {
     if Device::known(device.ip_version).is_none() {
         return format!(
-            "{device} is not in zebin's table. Its modules can be read, and a newer ocloc may build for it."
+            "{device} is not in zebin's table. Its modules can be read, and a newer ocloc may \
+             build for it."
         );
     }
     let family = device.family;

@@ -38,7 +38,8 @@ pub fn report(report: &DiffReport, rows: Rows, is_filtered: bool, look: Look) ->
         Some(false) if report.bytes_differ => {
             put!(
                 writer.text,
-                "no differences that count: the bytes differ only in debug information, intermediate code, the compiler's stamp or the layout"
+                "no differences that count: the bytes differ only in debug information, \
+                 intermediate code, the compiler's stamp or the layout"
             );
         }
         Some(false) => put!(writer.text, "no differences"),

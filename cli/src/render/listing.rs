@@ -1,4 +1,5 @@
-//! An assembly listing. All that is added to iga64's text is in comments, so the listing assembles again.
+//! An assembly listing. All that is added to iga64's text is in comments, so the listing assembles
+//! again.
 
 use super::put;
 use crate::terminal::{Look, Safe};
@@ -30,7 +31,8 @@ pub fn listing(located: &LocatedListing, wants_source: bool, look: Look) -> Stri
     if wants_source && !listing.has_source() {
         put!(
             text,
-            "// no source lines: the module has no DWARF for it; that takes `zebin build -g`, and an ocloc newer than 22.43"
+            "// no source lines: the module has no DWARF for it; that takes `zebin build -g`, and \
+             an ocloc newer than 22.43"
         );
     }
     for line in listing.lines() {

@@ -1,4 +1,5 @@
-//! Turns reports into text. Each function makes a `String`, so that modules can be rendered on any thread.
+//! Turns reports into text. Each function makes a `String`, so that modules can be rendered on any
+//! thread.
 
 pub mod check;
 pub mod coverage;

@@ -47,7 +47,8 @@ fn declaration(kind: &str, stored_name: &str, signature: &Signature, look: Look,
     if signature.source.is_none() {
         return put!(
             out,
-            "  {kind} {name}: argument types unknown; there is neither SPIR-V for it nor a mangled name"
+            "  {kind} {name}: argument types unknown; there is neither SPIR-V for it nor a \
+             mangled name"
         );
     }
     let one_line = format!("  {kind} {name}({})", Safe(&signature.to_string()));

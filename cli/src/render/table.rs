@@ -1,4 +1,5 @@
-//! Tables. `comfy-table` draws them on a terminal, and plain columns serve a pipe, where a list can be very long.
+//! Tables. `comfy-table` draws them on a terminal, and plain columns serve a pipe, where a list can
+//! be very long.
 
 use super::put;
 use crate::terminal::{Look, Safe, shorten};

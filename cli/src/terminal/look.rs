@@ -28,7 +28,8 @@ impl Look {
         self.style(colour.on_default())
     }
 
-    /// Makes text from a file safe, and short enough for a line on which `taken` columns are in use.
+    /// Makes text from a file safe, and short enough for a line on which `taken` columns are in
+    /// use.
     pub fn fit(self, text: &str, taken: usize) -> String {
         let safe = Safe(text).text();
         match self.width {

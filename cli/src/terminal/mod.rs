@@ -18,7 +18,8 @@ use zebin::report::Step;
 pub struct Terminal {
     out: BufWriter<AutoStream<StdoutLock<'static>>>,
     pub look: Look,
-    /// The commands that only print set this. The others finish their job after the reader has gone.
+    /// The commands that only print set this. The others finish their job after the reader has
+    /// gone.
     pub stops_on_closed_pipe: bool,
     is_closed: bool,
     has_errors: bool,
@@ -72,7 +73,8 @@ impl Terminal {
         Ok(self.flush()?)
     }
 
-    /// Writes a line to standard error, after what has been printed so far. The text is already safe.
+    /// Writes a line to standard error, after what has been printed so far. The text is already
+    /// safe.
     pub fn remark(&mut self, line: impl Display) {
         let _ = self.finish();
         let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
@@ -87,7 +89,8 @@ impl Terminal {
         self.remark(format_args!("error: {}", Safe(&message.to_string())));
     }
 
-    /// Shows a line that the next output replaces, on a terminal and once the job has taken a while.
+    /// Shows a line that the next output replaces, on a terminal and once the job has taken a
+    /// while.
     pub fn progress(&mut self, line: impl Display) {
         if self
             .next_progress
@@ -120,7 +123,8 @@ impl Terminal {
         }
     }
 
-    /// Notes that the reader has gone, and lets a command that does more than print go on as if it had not.
+    /// Notes that the reader has gone, and lets a command that does more than print go on as if it
+    /// had not.
     fn tolerate_closed_pipe<T>(&mut self, outcome: io::Result<T>, otherwise: T) -> io::Result<T> {
         if outcome
             .as_ref()

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 /// No name keeps more levels of brackets than this once it has to be shortened.
 const MOST_KEPT_DEPTH: usize = 3;
 
-/// Drops the innermost template arguments and parameters first, then the scopes that say nothing, and then the middle.
+/// Drops the innermost template arguments and parameters first, then the scopes that say nothing,
+/// and then the middle.
 pub fn shorten(name: &str, width: usize) -> Cow<'_, str> {
     let fits = |text: &str| text.chars().count() <= width;
     if fits(name) {

@@ -142,8 +142,8 @@ pub fn differential(bytes: &[u8]) {
         zebin::folder::zeinfo_from_yaml(bytes),
     ) {
         ours.version.get_or_insert(zeinfo::Version::CURRENT);
-        // The driver refuses an empty word, which is null to YAML, and one in capitals, which `pack` lowers.
-        // A hint of any shape is kept as written.
+        // The driver refuses an empty word, which is null to YAML, and one in capitals, which
+        // `pack` lowers. A hint of any shape is kept as written.
         let is_mended = |word: &str| word.is_empty() || word.contains(char::is_uppercase);
         let has_mended_word = ours
             .objections()

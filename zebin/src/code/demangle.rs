@@ -5,10 +5,12 @@ use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use std::borrow::Cow;
 use std::fmt;
 
-/// SYCL names a kernel after the type-info symbol of a type, which demanglers introduce with these words.
+/// SYCL names a kernel after the type-info symbol of a type, which demanglers introduce with these
+/// words.
 pub(super) const TYPE_INFO_PREFIX: &str = "typeinfo name for ";
 
-/// Returns a C++ name as its source spells it. Any other name, or one past the limits, stays as it is.
+/// Returns a C++ name as its source spells it. Any other name, or one past the limits, stays as it
+/// is.
 ///
 /// For a SYCL kernel, the result is the type that names it.
 pub fn demangle(name: &str) -> Cow<'_, str> {

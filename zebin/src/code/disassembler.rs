@@ -33,7 +33,8 @@ impl Disassembler {
 
     /// Hands over the listings of these bodies of a module, in order.
     ///
-    /// With `source_folders`, instructions get their source lines. A file that has moved is sought in those folders.
+    /// With `source_folders`, instructions get their source lines. A file that has moved is sought
+    /// in those folders.
     pub fn list(
         &self,
         module: &Module<'_>,
@@ -74,7 +75,8 @@ impl Disassembler {
         )
     }
 
-    /// Returns one listing for each body. A batch that fails is halved until the faulty body stands alone.
+    /// Returns one listing for each body. A batch that fails is halved until the faulty body stands
+    /// alone.
     fn run(&self, platform: &str, batch: &[Body<'_>]) -> Result<Vec<Listing>> {
         let scratch = ScratchFolder::new()?;
         let mut command = Command::new(&self.iga);

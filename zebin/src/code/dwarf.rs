@@ -1,7 +1,8 @@
 //! Leads from an offset in a body to its place in the source, through DWARF.
 //!
-//! Each kernel has a compile unit whose addresses count from its own start. The symbols that should say which kernel
-//! that is are unnamed in ocloc 26.27, so a unit is found by the functions that it defines.
+//! Each kernel has a compile unit whose addresses count from its own start. The symbols that should
+//! say which kernel that is are unnamed in ocloc 26.27, so a unit is found by the functions that it
+//! defines.
 
 use crate::format::{FileType, RelocationType, Role};
 use crate::{Module, Relocation};
@@ -9,9 +10,9 @@ use gimli::{AttributeValue, DebuggingInformationEntry, EndianSlice, LittleEndian
 use hashbrown::HashMap;
 use std::ops::Range;
 
-type Reader<'a> = EndianSlice<'a, LittleEndian>;
-type Dwarf<'a> = gimli::Dwarf<Reader<'a>>;
-type Unit<'a> = gimli::Unit<Reader<'a>>;
+type DwarfBytes<'a> = EndianSlice<'a, LittleEndian>;
+type Dwarf<'a> = gimli::Dwarf<DwarfBytes<'a>>;
+type Unit<'a> = gimli::Unit<DwarfBytes<'a>>;
 
 const NAME_ATTRIBUTES: [gimli::DwAt; 3] = [
     gimli::DW_AT_linkage_name,
@@ -44,7 +45,7 @@ struct Subprogram {
 }
 
 /// The lines of one kernel or function.
-pub(super) struct LineTable<'d>(addr2line::Context<Reader<'d>>);
+pub(super) struct LineTable<'d>(addr2line::Context<DwarfBytes<'d>>);
 
 impl<'m> DebugInfo<'m> {
     pub fn new(module: &'m Module<'_>) -> Self {
@@ -61,7 +62,7 @@ impl<'m> DebugInfo<'m> {
 
     /// With `unit`, the result has only that part of `.debug_info`.
     fn dwarf(&self, unit: Option<&Range<usize>>) -> gimli::Result<Dwarf<'_>> {
-        Dwarf::load(|id| Ok(Reader::new(self.section(id, unit), LittleEndian)))
+        Dwarf::load(|id| Ok(DwarfBytes::new(self.section(id, unit), LittleEndian)))
     }
 
     fn section(&self, id: SectionId, unit: Option<&Range<usize>>) -> &[u8] {
@@ -107,7 +108,7 @@ impl<'m> DebugInfo<'m> {
 fn subprograms<'d>(
     dwarf: &Dwarf<'d>,
     unit: &Unit<'d>,
-    entry: &DebuggingInformationEntry<Reader<'d>>,
+    entry: &DebuggingInformationEntry<DwarfBytes<'d>>,
 ) -> gimli::Result<Vec<Subprogram>> {
     let mut subprograms = Vec::new();
     let Some(low_pc) = entry

@@ -1,4 +1,5 @@
-//! What people want to know about a body of code: its name, its signature, its listing and its source lines.
+//! What people want to know about a body of code: its name, its signature, its listing and its
+//! source lines.
 
 mod demangle;
 #[cfg(feature = "ocloc")]

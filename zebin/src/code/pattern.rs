@@ -7,11 +7,13 @@ use std::collections::BTreeSet;
 use wildmatch::WildMatch;
 
 /// The words that a demangler can write without finding them in the stored name.
-const IMPLIED_WORDS: &str = "void bool char char8_t char16_t char32_t wchar_t short int long signed unsigned float double half \
-    __int128 __float128 _Float16 _Float32 _Float64 _BitInt __bf16 bfloat16_t decimal32 decimal64 decimal128 const volatile restrict \
-    true false auto decltype nullptr_t sizeof alignof noexcept operator new delete lambda unnamed type anonymous namespace abi \
-    std allocator basic_string char_traits basic_istream basic_ostream basic_iostream vector __vector complex imaginary parm \
-    typeinfo name for vtable guard variable static_cast dynamic_cast const_cast reinterpret_cast";
+const IMPLIED_WORDS: &str = "void bool char char8_t char16_t char32_t wchar_t short int long signed unsigned float double \
+     half __int128 __float128 _Float16 _Float32 _Float64 _BitInt __bf16 bfloat16_t decimal32 \
+     decimal64 decimal128 const volatile restrict true false auto decltype nullptr_t sizeof \
+     alignof noexcept operator new delete lambda unnamed type anonymous namespace abi std \
+     allocator basic_string char_traits basic_istream basic_ostream basic_iostream vector \
+     __vector complex imaginary parm typeinfo name for vtable guard variable static_cast \
+     dynamic_cast const_cast reinterpret_cast";
 
 /// A suggestion is cut after this many characters.
 const SUGGESTION_CHARACTERS: usize = 120;
@@ -27,12 +29,14 @@ pub(crate) enum Fit {
     Whole,
 }
 
-/// A name, a part of one, or a pattern with `*` and `?`. It can be in stored or in any demangled spelling.
+/// A name, a part of one, or a pattern with `*` and `?`. It can be in stored or in any demangled
+/// spelling.
 pub(crate) struct NamePattern {
     typed: String,
     normalized: String,
     wildcards: Option<Wildcards>,
-    /// A word that every stored name must have to match. Looking for it saves demangling a whole library.
+    /// A word that every stored name must have to match. Looking for it saves demangling a whole
+    /// library.
     telltale: String,
 }
 

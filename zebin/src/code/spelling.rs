@@ -1,7 +1,7 @@
 //! Brings the spellings of different demanglers to one form.
 //!
-//! IGC's warnings come from LLVM's demangler, `c++filt` is GNU's, and ours is a third. They disagree about
-//! spaces, parentheses, the types of numbers and the names of lambdas.
+//! IGC's warnings come from LLVM's demangler, `c++filt` is GNU's, and ours is a third. They
+//! disagree about spaces, parentheses, the types of numbers and the names of lambdas.
 
 use super::demangle::TYPE_INFO_PREFIX;
 

@@ -53,7 +53,8 @@ impl Family {
         }
     }
 
-    /// Returns the narrowest SIMD width of ordinary kernels. Explicit SIMD kernels have width 1 everywhere.
+    /// Returns the narrowest SIMD width of ordinary kernels. Explicit SIMD kernels have width 1
+    /// everywhere.
     pub(crate) fn min_simd(&self) -> u32 {
         if self.core >= Core::XeHpc { 16 } else { 8 }
     }
@@ -76,7 +77,8 @@ impl Family {
         }
     }
 
-    /// Returns the most work items that a group can have, for a kernel of this width and register count.
+    /// Returns the most work items that a group can have, for a kernel of this width and register
+    /// count.
     pub(crate) fn max_group_size_for(&self, simd: u32, registers: u32) -> u32 {
         let threads = match (self.core, registers) {
             (Core::XeHp | Core::XeHpg | Core::XeHpc, 256) if simd != 32 => {

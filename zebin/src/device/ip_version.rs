@@ -1,3 +1,5 @@
+//! The number by which the driver knows a GPU.
+
 use core::fmt;
 
 /// A GPU's `architecture.release.revision`, packed as in the product config note.
@@ -10,26 +12,24 @@ impl IpVersion {
         Self((architecture & 0x3ff) << 22 | (release & 0xff) << 14 | revision & 0x3f)
     }
 
-    /// Reads `12.55.8`.
+    /// Reads a version such as `12.55.8`.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.split('.').map(|part| part.parse::<u32>().ok());
-        match core::array::from_fn(|_| parts.next()) {
-            [
-                Some(Some(a @ 0..1024)),
-                Some(Some(b @ 0..256)),
-                Some(Some(c @ 0..64)),
-                None,
-            ] => Some(Self::new(a, b, c)),
-            _ => None,
-        }
+        let mut parts = text.split('.');
+        let architecture = parse_part(parts.next()?, 1 << 10)?;
+        let release = parse_part(parts.next()?, 1 << 8)?;
+        let revision = parse_part(parts.next()?, 1 << 6)?;
+        parts
+            .next()
+            .is_none()
+            .then(|| Self::new(architecture, release, revision))
     }
 
-    /// The first part.
+    /// Returns the first part.
     pub const fn architecture(self) -> u32 {
         self.0 >> 22
     }
 
-    /// The second part.
+    /// Returns the second part, which names the model.
     pub const fn release(self) -> u32 {
         self.0 >> 14 & 0xff
     }
@@ -39,10 +39,14 @@ impl IpVersion {
         self.architecture() == other.architecture() && self.release() == other.release()
     }
 
-    /// The third part: the stepping.
+    /// Returns the third part, which names the stepping.
     pub const fn revision(self) -> u32 {
         self.0 & 0x3f
     }
+}
+
+fn parse_part(text: &str, limit: u32) -> Option<u32> {
+    text.parse().ok().filter(|&number| number < limit)
 }
 
 impl fmt::Display for IpVersion {

@@ -20,14 +20,14 @@ const FILLER: [&str; 8] = [
 ];
 
 /// The devices that a name can mean.
-enum Meaning {
+enum NameMeaning {
     /// The name stands for every one of them, as a family or a code name does.
     All(Vec<Device>),
     /// The name stands for one of them, but does not say which.
     OneOf(Vec<Device>),
 }
 
-impl Meaning {
+impl NameMeaning {
     fn into_devices(self) -> Vec<Device> {
         match self {
             Self::All(devices) | Self::OneOf(devices) => devices,
@@ -36,9 +36,11 @@ impl Meaning {
 }
 
 impl Device {
-    /// Returns the device with this acronym, IP version, PCI id or product name, in any letter case.
+    /// Returns the device with this acronym, IP version, PCI id or product name, in any letter
+    /// case.
     ///
-    /// It also takes the names that drivers, `lspci` and SYCL print. An id or a product means the production stepping.
+    /// It also takes the names that drivers, `lspci` and SYCL print. An id or a product means the
+    /// production stepping.
     ///
     /// ```
     /// # use zebin::Device;
@@ -58,7 +60,8 @@ impl Device {
 
     /// Returns the devices of all the names, each once and in the order given.
     ///
-    /// A family or a code name, such as `xe2` or "Arrow Lake", stands for all of its production steppings.
+    /// A family or a code name, such as `xe2` or "Arrow Lake", stands for all of its production
+    /// steppings.
     pub fn find_all(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Self>> {
         let mut devices = Vec::new();
         for name in names {
@@ -74,7 +77,7 @@ impl Device {
     /// Returns every device that a name can mean, early steppings included.
     pub fn matching(name: &str) -> Vec<Self> {
         meaning_of(name)
-            .map(Meaning::into_devices)
+            .map(NameMeaning::into_devices)
             .unwrap_or_default()
     }
 
@@ -90,8 +93,8 @@ impl Device {
 
 fn covered_by(name: &str) -> Result<Vec<Device>> {
     match meaning_of(name).ok_or_else(|| unknown(name))? {
-        Meaning::OneOf(devices) if devices.len() > 1 => Err(ambiguous(name, &devices)),
-        Meaning::All(mut devices) if devices.iter().any(Device::is_production) => {
+        NameMeaning::OneOf(devices) if devices.len() > 1 => Err(ambiguous(name, &devices)),
+        NameMeaning::All(mut devices) if devices.iter().any(Device::is_production) => {
             devices.retain(Device::is_production);
             Ok(devices)
         }
@@ -99,22 +102,22 @@ fn covered_by(name: &str) -> Result<Vec<Device>> {
     }
 }
 
-fn meaning_of(name: &str) -> Option<Meaning> {
+fn meaning_of(name: &str) -> Option<NameMeaning> {
     let name = name.trim().to_ascii_lowercase();
     if let Some(device) = single_device(&name) {
-        return Some(Meaning::OneOf([device].into()));
+        return Some(NameMeaning::OneOf([device].into()));
     }
     if let Some(id) = marked_pci_id(&name) {
         // An id is exact, so the words around an unknown one must not lead to a guess.
-        return Some(Meaning::OneOf([Device::from_pci_id(id)?].into()));
+        return Some(NameMeaning::OneOf([Device::from_pci_id(id)?].into()));
     }
     let typed = words(&name);
     // A product comes before a bare id: "a780" could be either, and people type products.
     non_empty(in_group(&name))
-        .map(Meaning::All)
-        .or_else(|| by_processor(&typed).map(Meaning::All))
-        .or_else(|| non_empty(by_product(&typed)).map(Meaning::OneOf))
-        .or_else(|| by_bare_pci_id(&name).map(Meaning::OneOf))
+        .map(NameMeaning::All)
+        .or_else(|| by_processor(&typed).map(NameMeaning::All))
+        .or_else(|| non_empty(by_product(&typed)).map(NameMeaning::OneOf))
+        .or_else(|| by_bare_pci_id(&name).map(NameMeaning::OneOf))
         .or_else(|| by_description(&name))
 }
 
@@ -133,7 +136,8 @@ fn with_acronyms(acronyms: &str) -> Vec<Device> {
         .collect()
 }
 
-/// Splits a name into lowercase words, without those that say nothing. "TigerLake" counts as two words.
+/// Splits a name into lowercase words, without those that say nothing. "TigerLake" counts as two
+/// words.
 fn words(text: &str) -> Vec<String> {
     let text = text.to_ascii_lowercase().replace("lake", " lake");
     let all = text.split(|character: char| !character.is_ascii_alphanumeric());
@@ -151,7 +155,8 @@ fn is_same_name(known: &str, typed: &str) -> bool {
         .eq(typed.chars().filter(is_letter))
 }
 
-/// Reads an IP version in any of its spellings, or an acronym. SYCL puts `intel_gpu_` before either.
+/// Reads an IP version in any of its spellings, or an acronym. SYCL puts `intel_gpu_` before
+/// either.
 fn single_device(name: &str) -> Option<Device> {
     let name = name.strip_prefix("intel_gpu_").unwrap_or(name);
     if let Some(version) =
@@ -220,7 +225,8 @@ fn by_processor(typed: &[String]) -> Option<Vec<Device>> {
     Some(with_acronyms(acronyms))
 }
 
-/// Finds the products that have every typed word in their name. Shops add the memory size, which does not count.
+/// Finds the products that have every typed word in their name. Shops add the memory size, which
+/// does not count.
 fn by_product(typed: &[String]) -> Vec<Device> {
     let wanted: Vec<_> = typed
         .iter()
@@ -260,7 +266,7 @@ fn is_memory_size(word: &str, typed: &[String]) -> bool {
 }
 
 /// Reads a code name, alone or in a line such as `Intel Corporation DG2 [Arc A770] (rev 08)`.
-fn by_description(name: &str) -> Option<Meaning> {
+fn by_description(name: &str) -> Option<NameMeaning> {
     let of_code_name = by_code_name(&words(name));
     let in_brackets = name
         .rsplit_once('[')
@@ -277,8 +283,8 @@ fn by_description(name: &str) -> Option<Meaning> {
         of_product.retain(|device| covered.contains(device));
     }
     match of_code_name {
-        Some(covered) if of_product.len() != 1 => Some(Meaning::All(covered)),
-        _ => non_empty(of_product).map(Meaning::OneOf),
+        Some(covered) if of_product.len() != 1 => Some(NameMeaning::All(covered)),
+        _ => non_empty(of_product).map(NameMeaning::OneOf),
     }
 }
 
@@ -356,7 +362,8 @@ mod tests {
             ["e20b", "bmg-g21"],
             ["0xBD5", "pvc"],
             [
-                "03:00.0 VGA compatible controller [0300]: Intel Corporation DG2 [Arc A380] [8086:56a5] (rev 05)",
+                "03:00.0 VGA compatible controller [0300]: Intel Corporation DG2 [Arc A380] \
+                 [8086:56a5] (rev 05)",
                 "dg2-g11",
             ],
             [
@@ -368,7 +375,8 @@ mod tests {
                 "bmg-g21",
             ],
             [
-                "00:02.0 VGA compatible controller: Intel Corporation TigerLake-LP GT2 [Iris Xe Graphics] (rev 01)",
+                "00:02.0 VGA compatible controller: Intel Corporation TigerLake-LP GT2 [Iris Xe \
+                 Graphics] (rev 01)",
                 "tgllp",
             ],
             [

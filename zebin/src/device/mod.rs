@@ -27,7 +27,8 @@ pub struct Device {
     pub ip_version: IpVersion,
     /// The properties that it shares with its relatives.
     pub family: &'static Family,
-    /// The other devices that load a module built for this one, with the newest driver. The relation is one-way.
+    /// The other devices that load a module built for this one, with the newest driver. The
+    /// relation is one-way.
     pub also_runs_on: &'static [IpVersion],
     acronyms: &'static str,
     releases: &'static str,
@@ -73,7 +74,8 @@ impl Device {
         table::DEVICES
     }
 
-    /// Returns the known device with exactly this version. Where two families share one, it is the older.
+    /// Returns the known device with exactly this version. Where two families share one, it is the
+    /// older.
     pub fn known(ip_version: IpVersion) -> Option<Self> {
         Self::all()
             .iter()
@@ -81,7 +83,8 @@ impl Device {
             .find(|device| device.ip_version == ip_version)
     }
 
-    /// Returns the device with this version. One that the table lacks takes after its nearest older relative.
+    /// Returns the device with this version. One that the table lacks takes after its nearest older
+    /// relative.
     pub fn from_ip_version(ip_version: IpVersion) -> Self {
         if let Some(device) = Self::known(ip_version) {
             return device;

@@ -84,7 +84,8 @@ const CRI: &Family = &family(
 
 /// The devices in order of IP version. The first acronym is the name that is shown.
 ///
-/// Arrow Lake S and U have the IP version of Meteor Lake U, but their driver looks for other member names.
+/// Arrow Lake S and U have the IP version of Meteor Lake U, but their driver looks for other member
+/// names.
 #[rustfmt::skip]
 pub(super) static DEVICES: &[Device] = &[
     device(ip(8, 0, 0), BROADWELL, "bdw", "gen8", &[]),

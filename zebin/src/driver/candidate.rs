@@ -17,16 +17,17 @@ use scroll::{LE, Pread};
 /// The header of patch tokens has the gfx core after the magic and the version.
 const PATCH_TOKENS_CORE_OFFSET: usize = 8;
 
-/// Each step of reading a candidate happens on first use, since most questions need only one member.
+/// Each step of reading a candidate happens on first use, since most questions need only one
+/// member.
 pub(super) struct Candidate<'a> {
     pub member: Option<Member<'a>>,
     pub bytes: &'a [u8],
-    contents: OnceCell<Contents<'a>>,
+    contents: OnceCell<CandidateContents<'a>>,
     examined: OnceCell<Examined>,
     demands: OnceCell<Demands>,
 }
 
-enum Contents<'a> {
+enum CandidateContents<'a> {
     Zebin(Box<Zebin<'a>>),
     /// An OpenCL ELF, which holds intermediate code, patch tokens or both.
     Wrapper(Box<Module<'a>>),
@@ -74,45 +75,49 @@ impl<'a> Candidate<'a> {
         self.member.as_ref().map_or("", |member| &member.name)
     }
 
-    fn contents(&self) -> &Contents<'a> {
-        self.contents.get_or_init(|| Contents::read(self.bytes))
+    fn contents(&self) -> &CandidateContents<'a> {
+        self.contents
+            .get_or_init(|| CandidateContents::read(self.bytes))
     }
 
     pub fn module(&self) -> Option<&Module<'a>> {
         match self.contents() {
-            Contents::Zebin(zebin) => Some(&zebin.module),
+            CandidateContents::Zebin(zebin) => Some(&zebin.module),
             _ => None,
         }
     }
 
     pub fn target(&self) -> Option<&Target> {
         match self.contents() {
-            Contents::Zebin(zebin) => zebin.target.as_ref().ok(),
+            CandidateContents::Zebin(zebin) => zebin.target.as_ref().ok(),
             _ => None,
         }
     }
 
-    /// Tells whether the release takes its machine code for the device. The code may still fail to decode.
+    /// Tells whether the release takes its machine code for the device. The code may still fail to
+    /// decode.
     pub fn has_code_for(&self, device: &Device, release: Release) -> bool {
         match self.contents() {
-            Contents::Zebin(zebin) => zebin
+            CandidateContents::Zebin(zebin) => zebin
                 .target
                 .as_ref()
                 .is_ok_and(|target| notes_match(target, device, release)),
-            Contents::Wrapper(wrapper) => {
+            CandidateContents::Wrapper(wrapper) => {
                 let is_for_device = patch_tokens_core(wrapper) == Some(device.family.core.number());
                 is_for_device && history::LOADS_PATCH_TOKENS.contains(release)
             }
-            Contents::Unusable(_) => false,
+            CandidateContents::Unusable(_) => false,
         }
     }
 
     /// Says why it has no code for a device.
     pub fn mismatch(&self) -> String {
         let reason = match self.contents() {
-            Contents::Unusable(reason) => return reason.clone(),
-            Contents::Wrapper(_) => format!("it holds {}, not a zebin", Format::of(self.bytes)),
-            Contents::Zebin(zebin) => match &zebin.target {
+            CandidateContents::Unusable(reason) => return reason.clone(),
+            CandidateContents::Wrapper(_) => {
+                format!("it holds {}, not a zebin", Format::of(self.bytes))
+            }
+            CandidateContents::Zebin(zebin) => match &zebin.target {
                 Ok(target) if target.is_named() => format!("it was built for {target}"),
                 Ok(_) => "no note names a device".into(),
                 Err(reason) => reason.clone(),
@@ -127,9 +132,9 @@ impl<'a> Candidate<'a> {
 
     pub fn ir(&self) -> Option<Ir<'_>> {
         let module = match self.contents() {
-            Contents::Zebin(zebin) => &zebin.module,
-            Contents::Wrapper(wrapper) => wrapper,
-            Contents::Unusable(_) => {
+            CandidateContents::Zebin(zebin) => &zebin.module,
+            CandidateContents::Wrapper(wrapper) => wrapper,
+            CandidateContents::Unusable(_) => {
                 let is_shared_spirv = self.name().starts_with(Member::GENERIC_IR)
                     && Format::of(self.bytes) == Format::SpirV;
                 return is_shared_spirv.then_some(Ir {
@@ -174,7 +179,8 @@ impl<'a> Candidate<'a> {
         self.examined.get()
     }
 
-    /// Applies the rules and keeps their findings. It returns the decoded module, so that nobody decodes it twice.
+    /// Applies the rules and keeps their findings. It returns the decoded module, so that nobody
+    /// decodes it twice.
     pub fn examine(&self, shared: Option<&Candidate<'_>>) -> Option<Decoded<'_>> {
         let rules::Examination { findings, decoded } =
             rules::examine(self.module()?, shared.and_then(Candidate::spirv));
@@ -191,7 +197,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
-impl<'a> Contents<'a> {
+impl<'a> CandidateContents<'a> {
     fn read(bytes: &'a [u8]) -> Self {
         let contents = match Format::of(bytes) {
             Format::OpenClIr | Format::PatchTokens => {

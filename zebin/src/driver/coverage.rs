@@ -3,7 +3,7 @@
 use super::Verdict;
 use super::candidate::{Candidate, Examined};
 use super::matching::MemberPrefixes;
-use super::recompile::{self, Obstacle, Source};
+use super::recompile::{self, Obstacle, RecompileSource};
 use crate::finding::{Code, Finding, Situation};
 use crate::format::Format;
 use crate::{Api, Archive, Device, Driver, Member, Release, Releases};
@@ -36,7 +36,8 @@ struct IrFacts {
     has_way_for_doubles: bool,
 }
 
-/// The candidates that a device's driver looks at. Finding them is the slow part, and is the same for every release.
+/// The candidates that a device's driver looks at. Finding them is the slow part, and is the same
+/// for every release.
 pub(super) struct Lookup {
     pub device: Device,
     pub prefixes: MemberPrefixes,
@@ -106,7 +107,8 @@ impl<'a> Coverage<'a> {
         .verdict
     }
 
-    /// Returns the devices worth asking about: those that were sold, and those that a module was built for.
+    /// Returns the devices worth asking about: those that were sold, and those that a module was
+    /// built for.
     pub fn devices(&self) -> Vec<Device> {
         let mut devices: Vec<_> = Device::all()
             .iter()
@@ -199,7 +201,8 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Turns a rejection into a recompile, if there is intermediate code and nothing is known to stop it.
+    /// Turns a rejection into a recompile, if there is intermediate code and nothing is known to
+    /// stop it.
     fn recompile<'c>(
         &'c self,
         rejection: Decision<'c>,
@@ -224,7 +227,8 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Returns the first of these candidates that has intermediate code, or else the archive's shared code.
+    /// Returns the first of these candidates that has intermediate code, or else the archive's
+    /// shared code.
     pub(super) fn first_with_ir(&self, indices: impl Iterator<Item = usize>) -> Option<usize> {
         indices
             .chain(self.shared_ir)
@@ -240,14 +244,14 @@ impl<'a> Coverage<'a> {
         })
     }
 
-    fn source(&self, index: usize) -> Option<Source<'_>> {
+    fn source(&self, index: usize) -> Option<RecompileSource<'_>> {
         // Shared SPIR-V has no native code of its own, so the first module speaks for it.
         let native = [index]
             .into_iter()
             .chain(0..self.candidates.len())
             .find_map(|index| self.examined(index));
         let mut findings = native.iter().flat_map(|native| native.findings.firsts());
-        Some(Source {
+        Some(RecompileSource {
             demands: self.candidates[index].demands(),
             has_way_for_doubles: self.ir_facts(index)?.has_way_for_doubles,
             slm_bytes: native.map_or(0, |native| native.slm_bytes),

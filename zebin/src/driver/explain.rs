@@ -14,7 +14,8 @@ use alloc::{format, vec::Vec};
 pub struct Outcome<'a> {
     /// What the driver does.
     pub verdict: Verdict,
-    /// The bytes that it takes: a module, or what it compiles again. They are empty if it takes nothing.
+    /// The bytes that it takes: a module, or what it compiles again. They are empty if it takes
+    /// nothing.
     pub bytes: &'a [u8],
     /// The member of a fat archive that has those bytes.
     pub member: Option<Member<'a>>,
@@ -28,7 +29,8 @@ pub struct Outcome<'a> {
     pub(crate) cause: String,
 }
 
-/// Releases that do not take a file natively, all for one reason. [`Coverage::other_releases`] returns them.
+/// Releases that do not take a file natively, all for one reason. [`Coverage::other_releases`]
+/// returns them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -42,7 +44,8 @@ pub struct OtherReleases {
 }
 
 impl<'a> Coverage<'a> {
-    /// Returns what a driver does with the file on a device, with the member that it takes and the reason.
+    /// Returns what a driver does with the file on a device, with the member that it takes and the
+    /// reason.
     pub fn outcome(&self, device: &Device, driver: Driver) -> Outcome<'a> {
         let lookup = self.look_up(device);
         let release = driver.release_for(device);
@@ -71,7 +74,8 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    /// Returns the releases that support the device but would not take the file natively, grouped by their reason.
+    /// Returns the releases that support the device but would not take the file natively, grouped
+    /// by their reason.
     pub fn other_releases(&self, device: &Device, api: Api) -> Vec<OtherReleases> {
         let lookup = self.look_up(device);
         let mut groups: Vec<OtherReleases> = Vec::new();

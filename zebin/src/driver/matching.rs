@@ -1,11 +1,13 @@
-//! How a driver finds a module for its device: by the member's name, and then by the module's notes.
+//! How a driver finds a module for its device: by the member's name, and then by the module's
+//! notes.
 
 use crate::release::history;
 use crate::{Device, Release, Target};
 use alloc::string::String;
 use alloc::{format, vec::Vec};
 
-/// The prefixes by which a 64-bit driver looks for members, in order. It sees only the first match of each.
+/// The prefixes by which a 64-bit driver looks for members, in order. It sees only the first match
+/// of each.
 pub(crate) struct MemberPrefixes {
     all: Vec<String>,
     /// The number of prefixes that every release tries. The rest are those of a compatible family.
@@ -44,8 +46,9 @@ impl MemberPrefixes {
     }
 }
 
-/// The driver derives this name from the first acronym, in alphabetical order, of a compatible build.
-/// That is why Meteor Lake looks for Arrow Lake's name, and why no device looks for Panther Lake's.
+/// The driver derives this name from the first acronym, in alphabetical order, of a compatible
+/// build. That is why Meteor Lake looks for Arrow Lake's name, and why no device looks for Panther
+/// Lake's.
 fn compatible_family(family: &str) -> Option<&'static str> {
     match family {
         "lnl" => Some("bmg"),

@@ -7,7 +7,8 @@ use crate::finding::{Code, Finding, FindingList, Findings, Situation};
 use crate::{Device, Driver, Error, ErrorKind, Module, Release, Releases, Result};
 use alloc::vec::Vec;
 
-/// Checks the bytes of one zebin, and reports damage as a finding. It fails only for another format, or past a limit.
+/// Checks the bytes of one zebin, and reports damage as a finding. It fails only for another
+/// format, or past a limit.
 ///
 /// ```
 /// let findings = zebin::driver::check(b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x01\0\xcd\0")?;
@@ -42,7 +43,8 @@ impl Module<'_> {
         list(&findings, self.target().own_device(), driver, self.has_ir())
     }
 
-    /// Fails on the first error whose code is not tolerated. Whatever writes a module calls this on it.
+    /// Fails on the first error whose code is not tolerated. Whatever writes a module calls this on
+    /// it.
     #[cfg(feature = "write")]
     pub(crate) fn refuse_errors(
         &self,
@@ -154,7 +156,8 @@ impl<'a> Coverage<'a> {
             .collect()
     }
 
-    /// Examines one of the program's modules. It returns `None` if the driver would not even look at it.
+    /// Examines one of the program's modules. It returns `None` if the driver would not even look
+    /// at it.
     #[cfg(feature = "inspect")]
     pub(crate) fn examine(&self, module: &[u8]) -> Option<ExaminedModule<'_>> {
         let index = self.index_of(module)?;

@@ -8,12 +8,13 @@ use alloc::string::String;
 use alloc::{format, vec::Vec};
 use core::fmt;
 
-/// With one of these options, the compiler emulates doubles or turns the kernels that use them into stubs.
+/// With one of these options, the compiler emulates doubles or turns the kernels that use them into
+/// stubs.
 const OPTIONS_FOR_DOUBLES: [&str; 3] = ["fp64-gen-emu", "fp64-gen-conv-emu", STUB_OPTION];
 const STUB_OPTION: &str = "poison-unsupported-fp64-kernels";
 
 /// What is known about a program before it is compiled again.
-pub(super) struct Source<'c> {
+pub(super) struct RecompileSource<'c> {
     pub demands: &'c Demands,
     /// Whether its options give doubles a way onto a device that lacks them.
     pub has_way_for_doubles: bool,
@@ -41,7 +42,7 @@ pub(super) fn has_way_for_doubles(options: &str) -> bool {
         .any(|option| options.contains(option))
 }
 
-impl<'c> Source<'c> {
+impl<'c> RecompileSource<'c> {
     pub fn obstacle(&self, device: &Device, situation: Situation) -> Option<Obstacle<'c>> {
         let family = device.family;
         let Demands {

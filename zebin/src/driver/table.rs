@@ -9,14 +9,15 @@ use core::fmt;
 /// A change only counts the devices without native code if there are more than this.
 const MOST_NAMED_DEVICES: usize = 6;
 
-/// The verdicts of a file for some devices, under every API and release. [`Coverage::table`] returns it.
+/// The verdicts of a file for some devices, under every API and release. [`Coverage::table`]
+/// returns it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CoverageTable {
-    rows: BTreeMap<Device, Row>,
+    rows: BTreeMap<Device, DeviceRow>,
 }
 
 /// The verdicts on one device, in the order of [`Api::ALL`].
-type Row = [Cell; Api::ALL.len()];
+type DeviceRow = [Cell; Api::ALL.len()];
 
 /// The verdicts through one API. The releases that are in neither set reject the file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +26,8 @@ struct Cell {
     recompiled: Releases,
 }
 
-/// Verdicts that differ between two files in the same way. [`CoverageTable::changes_to`] returns them.
+/// Verdicts that differ between two files in the same way. [`CoverageTable::changes_to`] returns
+/// them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
@@ -59,7 +61,7 @@ impl Coverage<'_> {
         let mut table = CoverageTable::default();
         for device in devices {
             let lookup = self.look_up(device);
-            let mut row = Row::default();
+            let mut row = DeviceRow::default();
             for api in Api::ALL {
                 for release in lookup.supported().iter() {
                     row[api as usize].add(
@@ -113,11 +115,12 @@ impl Cell {
 }
 
 impl CoverageTable {
-    fn row(&self, device: &Device) -> Row {
+    fn row(&self, device: &Device) -> DeviceRow {
         self.rows.get(device).copied().unwrap_or_default()
     }
 
-    /// Returns the releases that give this verdict. A device that the table lacks counts as rejected.
+    /// Returns the releases that give this verdict. A device that the table lacks counts as
+    /// rejected.
     pub fn releases(&self, device: &Device, api: Api, verdict: Verdict) -> Releases {
         self.row(device)[api as usize].with(verdict) & Releases::supporting(device)
     }
@@ -149,7 +152,8 @@ impl CoverageTable {
         }
     }
 
-    /// Lists how the verdicts of `new` differ from these, on the devices of this table. Losses come first.
+    /// Lists how the verdicts of `new` differ from these, on the devices of this table. Losses come
+    /// first.
     pub fn changes_to(&self, new: &Self) -> Vec<CoverageChange> {
         let mut changes: Vec<CoverageChange> = Vec::new();
         for (device, old_row) in &self.rows {
@@ -169,7 +173,7 @@ impl CoverageTable {
     }
 }
 
-fn changes_on(device: &Device, old_row: &Row, new_row: &Row) -> Vec<CoverageChange> {
+fn changes_on(device: &Device, old_row: &DeviceRow, new_row: &DeviceRow) -> Vec<CoverageChange> {
     let mut changes = Vec::new();
     if old_row == new_row {
         return changes;

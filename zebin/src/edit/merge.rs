@@ -47,7 +47,8 @@ struct SharedIr<'a> {
 }
 
 impl Merge {
-    /// Joins the inputs into a fat archive that loads natively on every device on which any of them does.
+    /// Joins the inputs into a fat archive that loads natively on every device on which any of them
+    /// does.
     ///
     /// Identical modules collapse, and different ones for one device are an error.
     pub fn apply(&self, inputs: &[MergeInput<'_>]) -> Result<Edited> {
@@ -231,8 +232,8 @@ impl<'a> Gathered<'a> {
         Ok(Some(shared_ir::write(first.bytes, &first.options)?.into()))
     }
 
-    /// Tells whether a driver would compile the shared SPIR-V in place of a module that did not come with it.
-    /// That module may be another program, or an edited one.
+    /// Tells whether a driver would compile the shared SPIR-V in place of a module that did not
+    /// come with it. That module may be another program, or an edited one.
     fn would_replace_a_module(&self) -> bool {
         let is_distrusted = |placed: &Placed<'_>| {
             let findings = Module::parse(placed.bytes)

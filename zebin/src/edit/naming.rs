@@ -36,7 +36,7 @@ struct Wish {
 
 /// How well a module fits a device. The better fit sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum MemberFit {
     ThisDevice,
     CompatibleDevice,
     Family,
@@ -53,12 +53,12 @@ impl Placed<'_> {
         )
     }
 
-    fn fit(&self, device: &Device) -> Fit {
+    fn fit(&self, device: &Device) -> MemberFit {
         match self.target.ip_version {
-            Some(version) if version == device.ip_version => Fit::ThisDevice,
-            Some(_) => Fit::CompatibleDevice,
-            None if self.target.product_family.is_some() => Fit::Family,
-            None => Fit::Core,
+            Some(version) if version == device.ip_version => MemberFit::ThisDevice,
+            Some(_) => MemberFit::CompatibleDevice,
+            None if self.target.product_family.is_some() => MemberFit::Family,
+            None => MemberFit::Core,
         }
     }
 
@@ -84,7 +84,8 @@ impl Placed<'_> {
         }
     }
 
-    /// Nobody can tell which name the driver of an unknown device looks for, so its module keeps them all.
+    /// Nobody can tell which name the driver of an unknown device looks for, so its module keeps
+    /// them all.
     fn further_names(&self) -> Vec<String> {
         let is_unknown = self
             .target
@@ -147,8 +148,8 @@ pub(super) fn name_members(modules: &[Placed<'_>], release: Option<Release>) -> 
     members
 }
 
-/// A device finds its own build with every release. A compatible build needs only the newest, since serving the
-/// older ones too would take another copy of the module.
+/// A device finds its own build with every release. A compatible build needs only the newest, since
+/// serving the older ones too would take another copy of the module.
 fn wishes(modules: &[Placed<'_>], release: Option<Release>) -> Vec<Wish> {
     let mut devices: Vec<_> = modules
         .iter()
@@ -161,7 +162,7 @@ fn wishes(modules: &[Placed<'_>], release: Option<Release>) -> Vec<Wish> {
         let supported = Releases::supporting(&device);
         let has_own_build = modules
             .iter()
-            .any(|placed| placed.fit(&device) == Fit::ThisDevice);
+            .any(|placed| placed.fit(&device) == MemberFit::ThisDevice);
         let oldest = supported.iter().next().filter(|_| has_own_build);
         let releases = [
             Some(Release::newest_for(&device)),
@@ -198,9 +199,11 @@ fn wish(modules: &[Placed<'_>], device: &Device, release: Release) -> Option<Wis
     })
 }
 
-/// Returns the changes that might meet a wish, the cheapest first: another name, or else another copy.
+/// Returns the changes that might meet a wish, the cheapest first: another name, or else another
+/// copy.
 fn trials(members: &[Named], wish: &Wish, placed: &Placed<'_>) -> Vec<Vec<Named>> {
-    // The family's name serves the most devices. After it, the driver's list ends with the broadest.
+    // The family's name serves the most devices. After it, the driver's list ends with the
+    // broadest.
     let family_name = placed
         .target
         .family()

@@ -15,7 +15,8 @@ pub struct Recipe<'a> {
     pub zeinfo: ZeInfo<'a>,
     /// The code of each kernel, by its name.
     pub code: BTreeMap<&'a str, KernelCode<'a>>,
-    /// The module whose data, functions, relocations and notes are kept. Its SPIR-V and debug information are not.
+    /// The module whose data, functions, relocations and notes are kept. Its SPIR-V and debug
+    /// information are not.
     pub base: Option<&'a Decoded<'a>>,
     /// The layout of the implicit arguments buffer that the code expects.
     pub iab_version: IabVersion,
@@ -57,7 +58,8 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    /// Makes the module. It refuses one that the driver would not load, or that would lose a relocation.
+    /// Makes the module. It refuses one that the driver would not load, or that would lose a
+    /// relocation.
     pub fn build(self) -> Result<Module<'a>> {
         let mut builder = ModuleBuilder::new(self.device);
         builder.zeinfo = ZeInfo {
@@ -138,7 +140,8 @@ impl<'a> Recipe<'a> {
                 if old.is_some_and(has_moved) {
                     return Err(error!(
                         InvalidInput,
-                        "the code of {name} has another length than before, so its relocations may no longer fit it"
+                        "the code of {name} has another length than before, so its relocations \
+                         may no longer fit it"
                     ));
                 }
                 Ok(old)

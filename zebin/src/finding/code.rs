@@ -110,7 +110,8 @@ codes! {
 }
 
 impl Code {
-    /// Tells whether the driver meets this fault while it decodes a module, before it links it or creates kernels.
+    /// Tells whether the driver meets this fault while it decodes a module, before it links it or
+    /// creates kernels.
     pub(crate) fn stops_decoding(self) -> bool {
         use Code::*;
         let is_met_in_linking = matches!(

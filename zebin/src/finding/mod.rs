@@ -41,7 +41,8 @@ impl Finding {
 
     /// Tells whether we neither build nor link a module with it.
     ///
-    /// An overrun that the driver's pages absorb would reach past the memory of a caller who allocates exact sizes.
+    /// An overrun that the driver's pages absorb would reach past the memory of a caller who
+    /// allocates exact sizes.
     pub(crate) fn is_fatal(&self) -> bool {
         self.is_error() || self.code == Code::SymbolOverrun
     }

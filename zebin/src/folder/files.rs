@@ -63,7 +63,8 @@ impl<'r> Folder<'r> {
             return Err(leads_outside());
         }
         let path = self.real.join(name);
-        // A module can have thousands of files, and resolving each would take longer than reading it.
+        // A module can have thousands of files, and resolving each would take longer than reading
+        // it.
         if parts.count() == 1 && !path.is_symlink() {
             return Ok(path);
         }
@@ -113,7 +114,8 @@ impl<'r> Folder<'r> {
         yaml::read_manifest(&text).map_err(|error| self.in_manifest(error))
     }
 
-    /// Returns the original without its payloads. That is empty if the original was laid out as we would.
+    /// Returns the original without its payloads. That is empty if the original was laid out as we
+    /// would.
     pub fn layout(&mut self, original: &Original) -> Result<Vec<u8>> {
         let mut layout = Vec::new();
         let Some(name) = &original.layout else {

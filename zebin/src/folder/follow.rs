@@ -13,7 +13,8 @@ const CODE_PREFIX: &str = ".text.";
 struct Removals<'z> {
     kernels: HashSet<&'z str>,
     listed_sections: HashSet<String>,
-    /// Beside a new code section, a missing one may have been renamed. What refers to it must not be dropped then.
+    /// Beside a new code section, a missing one may have been renamed. What refers to it must not
+    /// be dropped then.
     may_be_renamed: bool,
 }
 
@@ -124,7 +125,8 @@ impl Manifest {
         missing
     }
 
-    /// DWARF may still point at a removed symbol. Code that does so gets an import, which a check then reports.
+    /// DWARF may still point at a removed symbol. Code that does so gets an import, which a check
+    /// then reports.
     fn imports_of(&self, removed_symbols: &HashSet<String>) -> Vec<SymbolEntry> {
         let used = self
             .sections

@@ -4,7 +4,8 @@ use super::manifest::{FIRST, Manifest, SectionEntry, SymbolEntry};
 use crate::format::{Role, SymbolType, code_length};
 use crate::{Class, Device, Header, Notes, Result, Section, Symbol, TargetMetadata};
 
-/// Knows the size of a symbol that has none in the manifest. For a kernel's symbol, that is the length of its code.
+/// Knows the size of a symbol that has none in the manifest. For a kernel's symbol, that is the
+/// length of its code.
 pub(super) struct ImpliedSizes<'s> {
     sections: &'s [Section<'s>],
     code_lengths: Vec<usize>,

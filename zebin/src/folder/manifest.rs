@@ -1,12 +1,14 @@
 //! The format of `manifest.yaml`. Whatever is absent has the value that IGC would give it.
 //!
-//! Users keep these files, so a change here needs a new [`FORMAT_VERSION`], and the older ones must still be read.
+//! Users keep these files, so a change here needs a new [`FORMAT_VERSION`], and the older ones must
+//! still be read.
 
 use crate::format::{Binding, FileType, RelocationType, Role, SectionType, SymbolType};
 use serde::{Deserialize, Deserializer, Serialize};
 use zeinfo_schema::shape::{Key, Shape};
 
-/// Version 2 added what [`Original`] says about edits and devices. A version 1 manifest reads as one without that.
+/// Version 2 added what [`Original`] says about edits and devices. A version 1 manifest reads as
+/// one without that.
 pub(super) const FORMAT_VERSION: u32 = 2;
 pub(super) const MANIFEST_FILE: &str = "manifest.yaml";
 pub(super) const ZEINFO_FILE: &str = "zeinfo.yaml";
@@ -126,7 +128,8 @@ entries! {
         align: u64,
         entry_size: Option<u64>,
         link: Option<String>,
-        /// The `sh_info` names a section for relocations, a symbol for GTPin's data, and else a number as `@N`.
+        /// The `sh_info` names a section for relocations, a symbol for GTPin's data, and else a
+        /// number as `@N`.
         info: Option<String>,
         file: Option<String>,
         /// Only a zero-filled section has a size.
@@ -172,7 +175,8 @@ entries! {
         program_digest: String,
         /// The digest of a module's intermediate code, or of an archive's shared member.
         ir_digest: String,
-        /// The file that has the original without its payloads, if that is not laid out as we would.
+        /// The file that has the original without its payloads, if that is not laid out as we
+        /// would.
         layout: Option<String>,
         /// The codes of the errors that it already had.
         errors: Vec<String>,

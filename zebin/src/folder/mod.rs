@@ -1,8 +1,8 @@
 //! Turns a module into a folder of files that people can edit, and back.
 //!
-//! An untouched folder packs to the bytes that it was unpacked from. After an edit, the layout, the symbols and the
-//! indices follow, and intermediate code that no longer describes the module is left out. A manifest of a few lines
-//! is also the way to make a new module.
+//! An untouched folder packs to the bytes that it was unpacked from. After an edit, the layout, the
+//! symbols and the indices follow, and intermediate code that no longer describes the module is
+//! left out. A manifest of a few lines is also the way to make a new module.
 
 mod archive;
 mod assemble;

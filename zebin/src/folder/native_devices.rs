@@ -1,4 +1,5 @@
-//! Records in a manifest where the original loaded natively, so that packing can name what an edit loses.
+//! Records in a manifest where the original loaded natively, so that packing can name what an edit
+//! loses.
 
 use super::manifest::NativeEntry;
 use crate::driver::{Coverage, CoverageChange, CoverageTable};
@@ -43,7 +44,8 @@ fn add(entries: &mut Vec<NativeEntry>, device: &Device, api: Option<&str>, relea
     }
 }
 
-/// Returns what `packed` has lost beside the original, and beside `with_old_ir`, which is the same edit with nothing left out.
+/// Returns what `packed` has lost beside the original, and beside `with_old_ir`, which is the same
+/// edit with nothing left out.
 pub(super) fn losses(
     recorded: &[NativeEntry],
     with_old_ir: Option<&[u8]>,

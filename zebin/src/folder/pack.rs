@@ -24,7 +24,8 @@ pub struct Packed {
     pub inputs: Vec<PathBuf>,
 }
 
-/// Packs a folder that [`unpack`](super::unpack) or a person wrote. It reads nothing outside the folder.
+/// Packs a folder that [`unpack`](super::unpack) or a person wrote. It reads nothing outside the
+/// folder.
 ///
 /// It refuses a result that the driver would not load, unless the original had the same fault.
 pub fn pack(folder: &Path) -> Result<Packed> {
@@ -135,7 +136,8 @@ fn pack_archive(
     {
         let error = error!(
             Refused,
-            "the driver would not find member {name} on the device that it is for; name it 64.IP_VERSION"
+            "the driver would not find member {name} on the device that it is for; name it \
+             64.IP_VERSION"
         );
         return Err(folder.in_manifest(error));
     }

@@ -12,7 +12,8 @@ use crate::{ErrorKind, Module, Result};
 use hashbrown::{HashMap, HashSet};
 use zeinfo_schema::ZeInfo;
 
-/// A manifest in format 1 cannot list these among the original's errors, since the release that wrote it had none of them.
+/// A manifest in format 1 cannot list these among the original's errors, since the release that
+/// wrote it had none of them.
 const CODES_SINCE_FORMAT_2: [Code; 8] = [
     Code::ScratchSize,
     Code::GroupSize,
@@ -24,8 +25,8 @@ const CODES_SINCE_FORMAT_2: [Code; 8] = [
     Code::DriverRelease,
 ];
 
-pub(super) const UNKNOWN_EDIT_WARNING: &str = "this folder is in format 1, which cannot tell whether its code was edited; \
-    if it was, take its SPIR-V out of the manifest, or a driver that recompiles will run the old code";
+pub(super) const UNKNOWN_EDIT_WARNING: &str = "this folder is in format 1, which cannot tell whether its code was edited; if it was, take \
+     its SPIR-V out of the manifest, or a driver that recompiles will run the old code";
 
 pub(super) struct PackedModule {
     pub bytes: Vec<u8>,
@@ -158,11 +159,19 @@ impl Packer<'_, '_> {
                     module.remove_sections(|section| section.role.is_for_recompiling());
                     with_old_ir = Some(bytes);
                     bytes = write(&module).map_err(|error| folder.in_manifest(error))?;
-                    warnings.push("the SPIR-V is left out: it describes the kernels, code and data as they were before the edit".into());
+                    warnings.push(
+                        "the SPIR-V is left out: it describes the kernels, code and data as they \
+                         were before the edit"
+                            .into(),
+                    );
                 }
                 ProgramEdit::Unknown => warnings.push(UNKNOWN_EDIT_WARNING.into()),
                 ProgramEdit::Unchanged if is_zeinfo_edited => {
-                    warnings.push("the SPIR-V stays, since the program is the same; a driver that recompiles it makes a zeinfo of its own".into());
+                    warnings.push(
+                        "the SPIR-V stays, since the program is the same; a driver that \
+                         recompiles it makes a zeinfo of its own"
+                            .into(),
+                    );
                 }
                 ProgramEdit::Unchanged => {}
             }

@@ -120,7 +120,8 @@ pub(super) fn program_digest(module: &Module<'_>) -> String {
         digest.bytes(&section.data);
         digest.number(section.zero_fill);
     }
-    // Symbols and sections are hashed by their names once, and then by those hashes, since names are long.
+    // Symbols and sections are hashed by their names once, and then by those hashes, since names
+    // are long.
     let symbol_names: Vec<_> = module
         .symbols()
         .iter()

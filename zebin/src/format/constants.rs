@@ -57,7 +57,7 @@ macro_rules! constants {
 }
 
 constants! {
-    /// `e_type`. The driver loads `REL` and `ZEBIN_EXE` only.
+    /// The `e_type` of a file. The driver loads `REL` and `ZEBIN_EXE` only.
     FileType(u16) {
         /// What compilers write.
         REL = 1 "rel",
@@ -73,7 +73,7 @@ constants! {
 }
 
 constants! {
-    /// `sh_type`.
+    /// The `sh_type` of a section.
     SectionType(u32) {
         NULL = 0 "null",
         PROGBITS = 1 "progbits",

@@ -45,7 +45,8 @@ impl Format {
         Self::of_head(bytes, |kind| has_section_type(bytes, kind))
     }
 
-    /// Tells the format from the first bytes. If they leave it open, `has_section` is asked about the ELF sections.
+    /// Tells the format from the first bytes. If they leave it open, `has_section` is asked about
+    /// the ELF sections.
     pub(crate) fn of_head(head: &[u8], has_section: impl FnOnce(SectionType) -> bool) -> Self {
         if head.starts_with(magic::ELF) {
             Self::of_elf(head, has_section)

@@ -9,7 +9,8 @@ pub use identify::Format;
 pub(crate) use identify::magic;
 pub use role::Role;
 
-/// The name of the holder, which is an entry of `kernels` but no kernel. Its section has the exported functions.
+/// The name of the holder, which is an entry of `kernels` but no kernel. Its section has the
+/// exported functions.
 pub const HOLDER: &str = "Intel_Symbol_Table_Void_Program";
 
 /// The symbols whose values the driver supplies when it links a module.
@@ -32,7 +33,8 @@ pub const PREFETCH_BYTES: usize = 128;
 
 /// Returns the length of machine code without the zeros after it.
 ///
-/// An instruction can end in zeros, so this walks the instructions. Each has 16 bytes, or 8 if it is compacted.
+/// An instruction can end in zeros, so this walks the instructions. Each has 16 bytes, or 8 if it
+/// is compacted.
 pub fn code_length(code: &[u8]) -> usize {
     let used = code
         .iter()

@@ -59,7 +59,8 @@ impl<'d> Body<'d> {
         }
     }
 
-    /// Returns the family of devices whose instruction set the code is in, if the notes name a known one.
+    /// Returns the family of devices whose instruction set the code is in, if the notes name a
+    /// known one.
     pub fn family(&self) -> Option<&'static Family> {
         self.decoded().family
     }

@@ -8,7 +8,8 @@ use alloc::{vec, vec::Vec};
 use hashbrown::HashMap;
 use zeinfo_schema::ZeInfo;
 
-/// The global functions by offset, to tell which of them holds a relocation of the holder's section.
+/// The global functions by offset, to tell which of them holds a relocation of the holder's
+/// section.
 pub(crate) struct HolderFunctions(Vec<FunctionExtent>);
 
 struct FunctionExtent {

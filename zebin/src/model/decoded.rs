@@ -90,7 +90,8 @@ impl<'m> Decoded<'m> {
         if (code + signatures / 8) as u64 > MAX_SECTION_OVERLAP * stored as u64 {
             return Err(error!(
                 Limit,
-                "its kernels and functions overlap past the limit of {MAX_SECTION_OVERLAP} times its size"
+                "its kernels and functions overlap past the limit of {MAX_SECTION_OVERLAP} times \
+                 its size"
             ));
         }
         Ok(())
@@ -130,7 +131,8 @@ impl<'m> Decoded<'m> {
         })
     }
 
-    /// Returns the kernels in the order of the zeinfo. The holder of the functions is not among them.
+    /// Returns the kernels in the order of the zeinfo. The holder of the functions is not among
+    /// them.
     pub fn kernels(&self) -> impl Iterator<Item = Kernel<'_>> {
         self.entries().filter(|kernel| kernel.name() != HOLDER)
     }
@@ -148,7 +150,8 @@ impl<'m> Decoded<'m> {
         })
     }
 
-    /// Returns the functions that are exported or have their address taken, in the order of the zeinfo.
+    /// Returns the functions that are exported or have their address taken, in the order of the
+    /// zeinfo.
     pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
         let functions = self.zeinfo.functions.iter().zip(&self.function_symbols);
         functions.map(|(info, &symbol)| Function {

@@ -24,7 +24,8 @@ impl<'d> Function<'d> {
         self.info
     }
 
-    /// Returns its symbol, which tells where it is in the section of the [holder](crate::format::HOLDER).
+    /// Returns its symbol, which tells where it is in the section of the
+    /// [holder](crate::format::HOLDER).
     pub fn symbol(&self) -> Option<&'d Symbol<'d>> {
         self.symbol
             .map(|index| &self.decoded.module.symbols()[index])

@@ -41,7 +41,8 @@ impl<'d> Kernel<'d> {
             .map_or(&[], |section| &section.data[..self.parts().code_length])
     }
 
-    /// Returns the compiler's reason if the kernel is only a stub, which the driver creates but never launches.
+    /// Returns the compiler's reason if the kernel is only a stub, which the driver creates but
+    /// never launches.
     pub fn invalid_reason(&self) -> Option<&'d str> {
         Some(self.info().user_attributes.invalid_kernel).filter(|reason| !reason.is_empty())
     }

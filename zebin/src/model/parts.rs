@@ -61,7 +61,8 @@ impl<'m> KernelIndex<'m> {
         self.by_section.get(section)?.map(|kernel| kernel as usize)
     }
 
-    /// Compilers keep all lists in one order, so trying the expected place first spares hashing each long name.
+    /// Compilers keep all lists in one order, so trying the expected place first spares hashing
+    /// each long name.
     fn find(&self, zeinfo: &ZeInfo<'_>, name: &str, expected: usize) -> Option<usize> {
         let expected = if zeinfo.kernels.len() == 1 {
             0

@@ -176,7 +176,8 @@ impl Kernel<'_> {
         }
     }
 
-    /// Returns where the per-thread data starts, which is after the part of the payload that is not sent inline.
+    /// Returns where the per-thread data starts, which is after the part of the payload that is not
+    /// sent inline.
     pub(crate) fn per_thread_offset(&self) -> u32 {
         self.requirements()
             .payload_bytes

@@ -56,7 +56,8 @@ pub(super) struct Arguments {
     pub has_unknown: bool,
 }
 
-/// Options for some devices. ocloc applies them only if it recognises the spelling, so we do that ourselves.
+/// Options for some devices. ocloc applies them only if it recognises the spelling, so we do that
+/// ourselves.
 pub(super) struct DeviceOptions {
     pub devices: Vec<IpVersion>,
     pub options: String,

@@ -23,7 +23,8 @@ use std::path::{Path, PathBuf};
 pub struct Build {
     /// What to compile.
     pub source: Source,
-    /// Names as for [`Device::find`], families, ranges such as `dg2:bmg`, or comma-separated lists of those.
+    /// Names as for [`Device::find`], families, ranges such as `dg2:bmg`, or comma-separated lists
+    /// of those.
     pub devices: Vec<String>,
     /// The driver that must load the result.
     pub driver: Driver,
@@ -68,7 +69,7 @@ pub enum Event<'e> {
 }
 
 /// A build whose devices are known.
-struct Plan<'b> {
+struct BuildPlan<'b> {
     session: Session<'b>,
     targets: Vec<BuildTarget>,
     /// Whether the SPIR-V goes into the archive once, instead of into each module.
@@ -119,7 +120,7 @@ impl Build {
         Invocation::new(&self.source, arguments)
     }
 
-    fn plan(&self, mode: Mode) -> Result<Plan<'_>> {
+    fn plan(&self, mode: Mode) -> Result<BuildPlan<'_>> {
         let mut session = Session::new(&self.compiler.tools, self.invocation()?)?;
         let ask_ocloc = |name: &str| {
             if mode == Mode::DryRun {
@@ -145,14 +146,15 @@ impl Build {
         if shares_ir {
             arguments.passed_on.push("-exclude_ir".into());
         }
-        Ok(Plan {
+        Ok(BuildPlan {
             session,
             targets,
             shares_ir,
         })
     }
 
-    /// Refuses an output path that would replace the source, a header, or another file that the compile may read.
+    /// Refuses an output path that would replace the source, a header, or another file that the
+    /// compile may read.
     pub fn refuse_as_output(&self, output: &Path) -> Result<()> {
         if !output.is_file() {
             return Ok(());
@@ -177,16 +179,18 @@ impl Build {
         if !knows_every_input && read_regular_file(output).is_some_and(is_text) {
             return Err(error!(
                 InvalidInput,
-                "{} is text that the build might include; it was left alone, so remove it or name another output",
+                "{} is text that the build might include; it was left alone, so remove it or name \
+                 another output",
                 output.display()
             ));
         }
         Ok(())
     }
 
-    /// Returns the shell commands that [`Build::run`] amounts to. Nothing is run, so families come from our own table.
+    /// Returns the shell commands that [`Build::run`] amounts to. Nothing is run, so families come
+    /// from our own table.
     pub fn commands(&self) -> Result<Vec<String>> {
-        let Plan {
+        let BuildPlan {
             session, targets, ..
         } = self.plan(Mode::DryRun)?;
         let folder = quote_for_shell(session.invocation.folder.as_os_str())?;
@@ -205,10 +209,12 @@ impl Build {
         Ok(lines)
     }
 
-    /// Compiles, checks each result, and returns a zebin for one device or a fat archive for several.
+    /// Compiles, checks each result, and returns a zebin for one device or a fat archive for
+    /// several.
     ///
-    /// A failed compile is an error of kind [`Refused`](crate::ErrorKind::Refused) that names every failing device.
-    /// The losses are those of the devices that were asked for, beside their modules alone.
+    /// A failed compile is an error of kind [`Refused`](crate::ErrorKind::Refused) that names every
+    /// failing device. The losses are those of the devices that were asked for, beside their
+    /// modules alone.
     pub fn run(&self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<Edited> {
         let mut plan = self.plan(Mode::Real)?;
         plan.session.use_cache(self.compiler.cache_dir.as_deref());
@@ -245,7 +251,7 @@ impl Build {
 
     fn compile_all(
         &self,
-        plan: &Plan<'_>,
+        plan: &BuildPlan<'_>,
         on_event: &mut dyn FnMut(Event<'_>),
     ) -> Result<Vec<Compiled>> {
         let total = plan.targets.len();
@@ -277,7 +283,7 @@ impl Build {
 
     fn report_messages(
         &self,
-        plan: &Plan<'_>,
+        plan: &BuildPlan<'_>,
         results: &[Compiled],
         on_event: &mut dyn FnMut(Event<'_>),
     ) {
@@ -301,7 +307,7 @@ impl Build {
     }
 
     /// Returns the modules if every device has one that the driver loads.
-    fn sound_modules(&self, plan: &Plan<'_>, results: Vec<Compiled>) -> Result<Vec<Vec<u8>>> {
+    fn sound_modules(&self, plan: &BuildPlan<'_>, results: Vec<Compiled>) -> Result<Vec<Vec<u8>>> {
         let mut modules = Vec::new();
         let mut reasons = TextsByDevice::default();
         let mut first_kind = None;
@@ -340,7 +346,7 @@ impl Build {
         Ok(bytes)
     }
 
-    fn join(&self, plan: &Plan<'_>, mut modules: Vec<Vec<u8>>) -> Result<Edited> {
+    fn join(&self, plan: &BuildPlan<'_>, mut modules: Vec<Vec<u8>>) -> Result<Edited> {
         for (target, module) in plan.targets.iter().zip(&mut modules) {
             // Release 22.43 notes only the family, so the member's name must tell the device.
             if let Some(version) = target.ip_version.filter(|_| {

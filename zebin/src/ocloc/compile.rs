@@ -1,4 +1,5 @@
-//! Compiles one source for one device, through the cache, and makes sure that the result is what was asked for.
+//! Compiles one source for one device, through the cache, and makes sure that the result is what
+//! was asked for.
 
 use super::cache::{self, Entry, Inputs, Key, Stamps};
 use super::device_list::BuildTarget;
@@ -19,7 +20,8 @@ const UNKNOWN_DEVICE: u8 = 223;
 const MISSING_INPUT: u8 = 225;
 const BAD_COMMAND_LINE: u8 = 226;
 
-/// ocloc writes files with these extensions beside every module. They hold nothing that the module lacks.
+/// ocloc writes files with these extensions beside every module. They hold nothing that the module
+/// lacks.
 const USUAL_EXTENSIONS: [&str; 5] = ["", "bin", "spv", "gen", "dbg"];
 
 /// An ocloc, and the cache in front of it.
@@ -115,7 +117,8 @@ impl<'s> Session<'s> {
         command
     }
 
-    /// An error here ends the whole build. The one inside [`Compiled`] is only this device's failure.
+    /// An error here ends the whole build. The one inside [`Compiled`] is only this device's
+    /// failure.
     pub fn compile(&self, target: &BuildTarget) -> Result<Compiled> {
         let Some(cache) = &self.cache else {
             return self.run_ocloc(target, None);
@@ -197,7 +200,8 @@ impl<'s> Session<'s> {
         }
     }
 
-    /// Status 0 proves nothing: ocloc returns it with no output, with patch tokens, or with kernels missing.
+    /// Status 0 proves nothing: ocloc returns it with no output, with patch tokens, or with kernels
+    /// missing.
     fn read_back(&self, target: &BuildTarget, folder: &Path) -> Result<Vec<u8>> {
         refuse_other_outputs(folder)?;
         let read = |extension: &str| fs::read(folder.join(OUTPUT_STEM).with_extension(extension));

@@ -6,7 +6,8 @@ use core::ops::RangeInclusive;
 /// One device to compile for.
 #[derive(Clone, Debug)]
 pub(super) struct BuildTarget {
-    /// The name that messages use, which is the one that the user typed if it means just this device.
+    /// The name that messages use, which is the one that the user typed if it means just this
+    /// device.
     pub shown: String,
     /// The name that ocloc gets.
     pub argument: String,
@@ -29,7 +30,8 @@ impl BuildTarget {
     }
 }
 
-/// Asks ocloc which versions a name covers, since each release knows others. It returns `None` in a dry run.
+/// Asks ocloc which versions a name covers, since each release knows others. It returns `None` in a
+/// dry run.
 pub(super) type AskOcloc<'a> = &'a dyn Fn(&str) -> Result<Option<Vec<IpVersion>>>;
 
 /// Returns each device once, in the order given.
@@ -57,7 +59,15 @@ fn expand_name(typed: &str, ask: AskOcloc<'_>) -> Result<Vec<BuildTarget>> {
     if name.is_empty() || name.starts_with('-') {
         return Err(error!(InvalidInput, "{typed:?} is no device name"));
     }
-    let matching = Device::matching(&name);
+    // A pasted line of `lspci` has colons too, but no device on either side of the first.
+    let is_range = name
+        .split_once(':')
+        .is_some_and(|(first, last)| is_range_end(first) && is_range_end(last));
+    let matching = if is_range {
+        Vec::new()
+    } else {
+        Device::matching(&name)
+    };
     let versions = match (&matching[..], name.split_once(':')) {
         ([], Some((first, last))) => range(first, last, ask)?,
         _ if is_group(&name) => {
@@ -93,6 +103,10 @@ fn expand_name(typed: &str, ask: AskOcloc<'_>) -> Result<Vec<BuildTarget>> {
         .collect())
 }
 
+fn is_range_end(name: &str) -> bool {
+    name.is_empty() || !Device::matching(name).is_empty()
+}
+
 fn is_group(name: &str) -> bool {
     Device::all()
         .iter()
@@ -114,8 +128,8 @@ fn production_only(versions: Vec<IpVersion>) -> Vec<IpVersion> {
     }
 }
 
-/// Expands `first:last`, where either end may be missing. As in ocloc, a range of families has only the production
-/// steppings, and a range of devices has every stepping but the reserved ones.
+/// Expands `first:last`, where either end may be missing. As in ocloc, a range of families has only
+/// the production steppings, and a range of devices has every stepping but the reserved ones.
 fn range(first: &str, last: &str, ask: AskOcloc<'_>) -> Result<Vec<IpVersion>> {
     let low = span_of(first, IpVersion(0), ask)?;
     let high = span_of(last, IpVersion(u32::MAX), ask)?;
@@ -175,6 +189,7 @@ mod tests {
     #[test]
     fn lists_expand_as_in_ocloc() {
         assert_eq!(arguments("xe-hpg"), "12.55.8 12.56.5 12.57.0");
+        assert_eq!(arguments("8086:56a0"), "12.55.8");
         assert_eq!(arguments("xe3p:"), "35.10.4 35.11.0");
         assert_eq!(
             arguments("dg2-g10:dg2-g12"),

@@ -79,7 +79,8 @@ mod tests {
 
     #[test]
     fn messages_keep_their_context_and_name_the_users_files() {
-        let log = "In file included from 1:1:\n./a.h:2:3: warning: odd\n  int x;\n\n1:4:1: error: bad\nBuild failed with error code: -11\n";
+        let log = "In file included from 1:1:\n./a.h:2:3: warning: odd\n  int x;\n\n1:4:1: error: \
+                   bad\nBuild failed with error code: -11\n";
         let naming = FileNaming {
             source: "src/k.cl".as_ref(),
             run_folder: "src".as_ref(),

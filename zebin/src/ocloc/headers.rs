@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 const SYSTEM_FOLDERS: [&str; 3] = ["include", "/usr/local/include", "/usr/include"];
 
 /// A place where the compiler may look for a header.
-pub(super) struct Candidate {
+pub(super) struct HeaderCandidate {
     pub path: PathBuf,
     /// The digest of the contents, or `None` if there is no file.
     pub digest: Option<blake3::Hash>,
@@ -17,7 +17,7 @@ pub(super) struct Candidate {
 
 /// Everything that a source may include, from any place on the search path.
 pub(super) struct Headers {
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<HeaderCandidate>,
     /// The names that were found nowhere.
     pub missing: Vec<String>,
     /// Whether some header was found in the folder that ocloc runs in.
@@ -34,7 +34,7 @@ struct Pending {
     includes: Includes,
 }
 
-struct Walk {
+struct IncludeWalk {
     search_path: Vec<PathBuf>,
     pending: Vec<Pending>,
     seen: HashSet<PathBuf>,
@@ -67,7 +67,7 @@ impl Headers {
             folder: None,
             includes: Includes::of(source),
         };
-        let mut walk = Walk {
+        let mut walk = IncludeWalk {
             search_path,
             pending: vec![first],
             seen: HashSet::new(),
@@ -84,7 +84,7 @@ impl Headers {
     }
 }
 
-impl Walk {
+impl IncludeWalk {
     fn look_for(&mut self, name: String, beside: Option<&Path>) {
         let folders = beside
             .into_iter()
@@ -113,7 +113,7 @@ impl Walk {
                 includes: Includes::of(text),
             });
         }
-        self.found.candidates.push(Candidate {
+        self.found.candidates.push(HeaderCandidate {
             path,
             digest: text.as_deref().map(blake3::hash),
         });

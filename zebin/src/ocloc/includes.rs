@@ -1,7 +1,7 @@
 //! Finds the files that a C text asks for.
 //!
-//! The front end writes no dependency list, so this reads the text. It takes every directive as live, and it says so
-//! when it meets anything that it cannot be sure about.
+//! The front end writes no dependency list, so this reads the text. It takes every directive as
+//! live, and it says so when it meets anything that it cannot be sure about.
 
 use memchr::memmem;
 
@@ -61,7 +61,8 @@ impl Includes {
         if FILE_DIRECTIVES.contains(&word) {
             return self.read_name(&rest[word.len()..]);
         }
-        // A comment, an escape, a NUL or a Unicode space can stand between the mark and the directive.
+        // A comment, an escape, a NUL or a Unicode space can stand between the mark and the
+        // directive.
         let is_plain =
             |byte: &u8| matches!(byte, b'\r' | b'\n') || byte.is_ascii_graphic() && *byte != b'\\';
         self.is_complete &= rest.first().is_none_or(is_plain) && !rest.starts_with(b"/*");
@@ -145,8 +146,9 @@ mod tests {
 
     #[test]
     fn plain_directives_are_followed() {
-        let text = "\u{feff}#include \"a.h\"\r\n# inc\\ \nlude <b.h>\n%:import <c.h>\n#endif // include guard\n\
-                    #if defined(__has_include) && __has_include (<d.h>)\n#define CAT(a, b) a##b";
+        let text = "\u{feff}#include \"a.h\"\r\n# inc\\ \nlude <b.h>\n%:import <c.h>\n#endif // \
+                    include guard\n#if defined(__has_include) && __has_include (<d.h>)\n#define \
+                    CAT(a, b) a##b";
         let mut includes = Includes::of(text.as_bytes());
         includes.names.sort();
         assert_eq!(includes.names, ["a.h", "b.h", "c.h", "d.h"]);

@@ -13,13 +13,15 @@ use std::path::{Component, Path, PathBuf};
 
 /// The stem of ocloc's output files.
 pub(super) const OUTPUT_STEM: &str = "out";
-/// ocloc reads options from the files that have the source's stem and one of these ends, without being asked.
+/// ocloc reads options from the files that have the source's stem and one of these ends, without
+/// being asked.
 const OPTION_FILE_ENDS: [&str; 3] = [
     "_ocloc_options.txt",
     "_options.txt",
     "_internal_options.txt",
 ];
-/// ocloc, clang and IGC read settings from these, without being asked. Relative ones are in the folder where they run.
+/// ocloc, clang and IGC read settings from these, without being asked. Relative ones are in the
+/// folder where they run.
 const SETTINGS_FILES: [&str; 5] = [
     "igdrcl.config",
     "neo.config",
@@ -75,7 +77,8 @@ impl<'s> Invocation<'s> {
         std::fs::write(&self.file, &self.source).map_err(Error::io(&self.file))
     }
 
-    /// ocloc finds headers only where it runs. The source's folder comes first, and the working folder after it.
+    /// ocloc finds headers only where it runs. The source's folder comes first, and the working
+    /// folder after it.
     ///
     /// An `-I` would end up in the module, so one is added only if a single folder cannot serve.
     fn place_beside(&mut self, path: &Path) -> Result<()> {
@@ -124,7 +127,8 @@ impl<'s> Invocation<'s> {
         Ok(())
     }
 
-    /// Tells whether any header is in the source's own folder, counting those that the working folder's headers name.
+    /// Tells whether any header is in the source's own folder, counting those that the working
+    /// folder's headers name.
     fn uses_folder(&self, own: &Path, working: &Path) -> bool {
         let mut folders: Vec<_> = self
             .include_folders()
@@ -189,7 +193,8 @@ impl<'s> Invocation<'s> {
         named.map(|path| self.folder.join(path)).collect()
     }
 
-    /// Tells whether we know every option and argument well enough to say that it reads no other file.
+    /// Tells whether we know every option and argument well enough to say that it reads no other
+    /// file.
     pub fn understands_arguments(&self) -> bool {
         let mut options = self
             .all_options()
@@ -262,7 +267,8 @@ fn not_like_a_flag(path: &Path) -> PathBuf {
     }
 }
 
-/// Returns the relative way from one absolute folder to another, so that no machine's paths end up in the module.
+/// Returns the relative way from one absolute folder to another, so that no machine's paths end up
+/// in the module.
 fn route(from: &Path, to: &Path) -> PathBuf {
     let shared = from
         .components()

@@ -145,7 +145,8 @@ pub(super) fn include_folders(options: &str) -> Vec<PathBuf> {
     parse(options).into_iter().filter_map(folder_of).collect()
 }
 
-/// Passes each `-I` folder through `relocate`. The string stays as it is if none changes, since the module records it.
+/// Passes each `-I` folder through `relocate`. The string stays as it is if none changes, since the
+/// module records it.
 pub(super) fn relocate_includes(options: &str, relocate: impl Fn(&Path) -> PathBuf) -> String {
     if include_folders(options)
         .iter()

@@ -60,7 +60,8 @@ impl Tools {
     }
 }
 
-/// Returns `None` after a timeout. The output goes to files, so that a full pipe cannot stall the program.
+/// Returns `None` after a timeout. The output goes to files, so that a full pipe cannot stall the
+/// program.
 fn run_within(command: &mut Command, timeout: Option<Duration>) -> io::Result<Option<Finished>> {
     let stdout = tempfile::tempfile()?;
     let stderr = tempfile::tempfile()?;

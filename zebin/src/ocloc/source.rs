@@ -66,20 +66,23 @@ impl Language {
         match Format::of(bytes) {
             Format::SpirV if SpirV::parse(bytes)?.is_shader() => Err(error!(
                 InvalidInput,
-                "this SPIR-V is for Vulkan (capability Shader); ocloc needs OpenCL's (capability Kernel)"
+                "this SPIR-V is for Vulkan (capability Shader); ocloc needs OpenCL's (capability \
+                 Kernel)"
             )),
             Format::SpirV => Ok(Self::SpirV),
             Format::Bitcode => Ok(Self::Bitcode),
             Format::Other => Ok(Self::OpenClC),
             compiled => Err(error!(
                 InvalidInput,
-                "this is already compiled ({compiled}); the source must be OpenCL C, SPIR-V or LLVM bitcode"
+                "this is already compiled ({compiled}); the source must be OpenCL C, SPIR-V or \
+                 LLVM bitcode"
             )),
         }
     }
 }
 
-/// Reads a regular file of a sane size. A name from a source or from DWARF may lead to a pipe or a device.
+/// Reads a regular file of a sane size. A name from a source or from DWARF may lead to a pipe or a
+/// device.
 pub(crate) fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
     let file = path.metadata().ok()?;
     if !file.is_file() || file.len() > MAX_SOURCE_BYTES {

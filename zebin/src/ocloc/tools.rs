@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const OCLOC: &str = "ocloc";
-const HOW_TO_INSTALL: &str = "ocloc comes with Intel's compute runtime (package intel-ocloc), iga64 with its graphics \
-    compiler (libigc-tools or intel-igc-core), and both with oneAPI";
+const HOW_TO_INSTALL: &str = "ocloc comes with Intel's compute runtime (package intel-ocloc), \
+                              iga64 with its graphics compiler (libigc-tools or intel-igc-core), \
+                              and both with oneAPI";
 
 /// Where Intel's programs are, and how long they may run.
 #[derive(Clone, Debug, Default)]
@@ -22,7 +23,8 @@ pub struct Tools {
 impl Tools {
     /// Finds `ocloc` or `iga64`.
     ///
-    /// Unless [`Tools::path`] is set, it looks beside the running program, then on `PATH`, then beside `ocloc`.
+    /// Unless [`Tools::path`] is set, it looks beside the running program, then on `PATH`, then
+    /// beside `ocloc`.
     pub fn find(&self, tool: &str) -> Result<PathBuf> {
         let mut folders = match &self.path {
             Some(path) if path.as_os_str().is_empty() => {

@@ -24,7 +24,8 @@ pub(crate) struct Trial {
 }
 
 impl Compiler {
-    /// Compiles intermediate code as the driver would. It fails only if the compile cannot be tried.
+    /// Compiles intermediate code as the driver would. It fails only if the compile cannot be
+    /// tried.
     pub(crate) fn try_compile(&self, ir: &Ir<'_>, device: &Device, api: Api) -> Result<Trial> {
         let mut trial = Trial {
             failure: None,
@@ -32,7 +33,8 @@ impl Compiler {
             left_out: Vec::new(),
         };
         let mut arguments = Arguments::default();
-        // The options come from the file, so only those that cannot touch other files reach the compiler.
+        // The options come from the file, so only those that cannot touch other files reach the
+        // compiler.
         for option in options::parse(&ir.options) {
             match option.meaning {
                 Meaning::Code => options::append(&mut arguments.options, option.written),

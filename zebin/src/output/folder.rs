@@ -69,7 +69,8 @@ fn move_entries(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A folder that gains one file after another. Until it is dropped, an interrupt takes back what was added.
+/// A folder that gains one file after another. Until it is dropped, an interrupt takes back what
+/// was added.
 #[cfg(feature = "inspect")]
 pub(crate) struct GrowingFolder {
     path: PathBuf,

@@ -81,8 +81,8 @@ impl<T> Drop for Unfinished<T> {
 
 /// Ends the tools that are running, and removes every temporary and every unfinished output.
 ///
-/// Call it when the process is about to exit, as after a signal. Any thread that then starts or finishes an output
-/// waits forever, so the process must not go on.
+/// Call it when the process is about to exit, as after a signal. Any thread that then starts or
+/// finishes an output waits forever, so the process must not go on.
 pub fn abandon_work() {
     let registry = registry();
     for leftover in registry.leftovers.values().rev() {

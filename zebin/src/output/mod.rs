@@ -29,7 +29,8 @@ fn parent(path: &Path) -> &Path {
         .unwrap_or(Path::new("."))
 }
 
-/// Makes temporaries with the permissions that any new file or folder gets, in place of private ones.
+/// Makes temporaries with the permissions that any new file or folder gets, in place of private
+/// ones.
 fn temporary(
     #[cfg_attr(not(unix), expect(unused))] mode: u32,
 ) -> tempfile::Builder<'static, 'static> {

@@ -20,7 +20,8 @@ pub struct Archive<'a> {
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Member<'a> {
-    /// Its name, such as `64.12.55.8`. Names can repeat, and only the module's notes tell its device.
+    /// Its name, such as `64.12.55.8`. Names can repeat, and only the module's notes tell its
+    /// device.
     pub name: Cow<'a, str>,
     /// Where its bytes start in the archive.
     pub offset: usize,

@@ -15,7 +15,8 @@ use object::{LittleEndian, pod};
 
 const LE: LittleEndian = LittleEndian;
 const CLASS_OFFSET: usize = 4;
-/// IGC puts this many zeros before the payload of the metrics note, but records only the payload's size.
+/// IGC puts this many zeros before the payload of the metrics note, but records only the payload's
+/// size.
 const METRICS_OVERFLOW: usize = 64;
 
 impl<'a> Module<'a> {
@@ -108,7 +109,8 @@ fn part(bytes: &[u8], what: impl Display, offset: u64, size: u64) -> Result<&[u8
 fn past_the_end(what: &dyn Display, offset: u64, size: u64, length: usize) -> Error {
     let error = error!(
         Malformed,
-        "{what} ({size} bytes at offset {offset:#x}) runs past the end of the file ({length} bytes)"
+        "{what} ({size} bytes at offset {offset:#x}) runs past the end of the file ({length} \
+         bytes)"
     );
     error.with_offset(offset)
 }
@@ -179,7 +181,8 @@ fn section<'a>(
     })
 }
 
-/// Returns where the module ends. It refuses sections that would make later work much larger than the file.
+/// Returns where the module ends. It refuses sections that would make later work much larger than
+/// the file.
 fn measure(sections: &[Section<'_>], class: Class, tables_end: u64) -> Result<u64> {
     let mut end = tables_end;
     let mut covered = 0;
@@ -252,7 +255,8 @@ fn metrics_overflow<'a>(
         .filter(|overflow| next >= end + overflow.len() as u64)
 }
 
-/// The driver takes every name from the table of section names, and reads past its end. Old nGEN relies on that.
+/// The driver takes every name from the table of section names, and reads past its end. Old nGEN
+/// relies on that.
 struct Names<'a> {
     table: &'a [u8],
     /// The number of bytes that further names may take.
@@ -305,7 +309,8 @@ impl<'a> Names<'a> {
         if name.len() > self.budget {
             return Err(error!(
                 Limit,
-                "the section and symbol names are past the limit of {MAX_NAME_BYTES} bytes, or {MAX_NAME_SHARING} times their tables"
+                "the section and symbol names are past the limit of {MAX_NAME_BYTES} bytes, or \
+                 {MAX_NAME_SHARING} times their tables"
             ));
         }
         self.budget -= name.len();

@@ -1,4 +1,5 @@
-//! Views over the bytes of a module or an archive. They read generously, and leave the judging to the checks.
+//! Views over the bytes of a module or an archive. They read generously, and leave the judging to
+//! the checks.
 
 mod archive;
 mod elf;

@@ -6,7 +6,8 @@ use crate::{Result, SpirV};
 use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::fmt;
 
-/// One zebin: its header, sections and symbols. It borrows from the bytes, which may have any alignment.
+/// One zebin: its header, sections and symbols. It borrows from the bytes, which may have any
+/// alignment.
 ///
 /// [`Module::decode`] leads on to the kernels.
 #[derive(Clone)]
@@ -66,7 +67,8 @@ impl<'a> Module<'a> {
         self.sections.iter().find(|section| section.role == role)
     }
 
-    /// Returns the section with this name, with or without its dot, or else the one with this index.
+    /// Returns the section with this name, with or without its dot, or else the one with this
+    /// index.
     pub fn find_section(&self, name_or_index: &str) -> Option<&Section<'a>> {
         let exact = self
             .sections

@@ -128,7 +128,8 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// Returns the version note for a new module: its zeinfo's version, unless Xe3's driver would refuse that.
+    /// Returns the version note for a new module: its zeinfo's version, unless Xe3's driver would
+    /// refuse that.
     #[cfg(feature = "write")]
     pub(crate) fn version_note(&self, version: zeinfo_schema::Version) -> Option<String> {
         let is_xe3 = self.gfx_core == Some(crate::Core::Xe3.number());
@@ -220,7 +221,8 @@ fn take_padded<'a>(rest: &mut &'a [u8], size: usize) -> Option<&'a [u8]> {
 pub struct TargetMetadata(pub u32);
 
 impl TargetMetadata {
-    /// Returns the steppings that the module is limited to, if it asks for that check. IGC never does.
+    /// Returns the steppings that the module is limited to, if it asks for that check. IGC never
+    /// does.
     pub fn checked_revisions(self) -> Option<core::ops::RangeInclusive<u32>> {
         let is_checked = self.bits(13, 1) != 0;
         is_checked.then_some(self.bits(8, 5)..=self.bits(16, 5))

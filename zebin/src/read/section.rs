@@ -32,7 +32,8 @@ pub struct Section<'a> {
     pub info: u32,
     /// Its bytes.
     pub data: Cow<'a, [u8]>,
-    /// The number of zeros that follow `data`. They are all of a `.bss` section, or the padding of a builder's code.
+    /// The number of zeros that follow `data`. They are all of a `.bss` section, or the padding of
+    /// a builder's code.
     pub zero_fill: u64,
     /// Where it starts in the file that it was read from.
     pub offset: u64,
@@ -40,7 +41,8 @@ pub struct Section<'a> {
     pub(crate) name_offset: u32,
 }
 
-/// One entry of a relocation table. [`Module::relocations`](super::Module::relocations) returns them.
+/// One entry of a relocation table. [`Module::relocations`](super::Module::relocations) returns
+/// them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Relocation {

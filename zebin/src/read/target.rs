@@ -66,7 +66,8 @@ impl Target {
             && revisions.is_none_or(|range| range.contains(&device.ip_version.revision()))
     }
 
-    /// Returns the device that it was built for. Without an IP version, that is the first one of its family.
+    /// Returns the device that it was built for. Without an IP version, that is the first one of
+    /// its family.
     pub fn own_device(&self) -> Option<Device> {
         if let Some(version) = self.ip_version {
             return Some(Device::from_ip_version(version));
@@ -83,7 +84,8 @@ impl Target {
 
     /// Returns the devices that its code is made for, the one that it was built for first.
     ///
-    /// Whether a file loads on one of them also depends on the driver, which [`Coverage`](crate::driver::Coverage) knows.
+    /// Whether a file loads on one of them also depends on the driver, which
+    /// [`Coverage`](crate::driver::Coverage) knows.
     pub fn devices(&self) -> Vec<Device> {
         let is_made_for = |device: &Device| match self.ip_version {
             Some(version) => version == device.ip_version || device.is_compatible_with(version),

@@ -1,4 +1,5 @@
-//! What each release of Intel's driver knows. Every rule that differs between releases is stated here.
+//! What each release of Intel's driver knows. Every rule that differs between releases is stated
+//! here.
 //!
 //! The facts come from the last tag of each release in Intel's compute-runtime repository.
 
@@ -9,17 +10,17 @@ use core::ops::RangeInclusive;
 use zeinfo_schema::ArgType;
 
 /// One release. Its name is the year and the week, and Level Zero reports only the build number.
-pub(super) struct Row {
+pub(super) struct ReleaseRow {
     pub year: u32,
     pub week: u32,
     pub build: u32,
 }
 
-const fn row(year: u32, week: u32, build: u32) -> Row {
-    Row { year, week, build }
+const fn row(year: u32, week: u32, build: u32) -> ReleaseRow {
+    ReleaseRow { year, week, build }
 }
 
-pub(super) const RELEASES: &[Row] = &[
+pub(super) const RELEASES: &[ReleaseRow] = &[
     row(22, 43, 24595),
     row(22, 49, 25018),
     row(22, 53, 25242),
@@ -68,13 +69,13 @@ pub(super) const RELEASES: &[Row] = &[
 ];
 
 /// The builds of one release that differ from the rest of it.
-pub(super) struct Patch {
+pub(super) struct PatchedBuilds {
     pub release: Release,
     pub patches: RangeInclusive<u32>,
 }
 
 /// These long-term builds went back to accepting unknown keys.
-pub(super) const LENIENT_PATCH: Patch = Patch {
+pub(super) const LENIENT_PATCH: PatchedBuilds = PatchedBuilds {
     release: Release::of(25, 18),
     patches: 76..=77,
 };
@@ -120,17 +121,18 @@ pub(crate) const RUNS_OPENCL_ON_LEVEL_ZERO: Releases = since(26, 27);
 pub(crate) const COMPILES_ABSENT_IMAGES: Releases = until(22, 43);
 
 /// A zeinfo key, and the releases that know it.
-pub(crate) struct Key {
+pub(crate) struct RecentKey {
     pub name: &'static str,
     pub known_to: Releases,
 }
 
-const fn key(name: &'static str, known_to: Releases) -> Key {
-    Key { name, known_to }
+const fn key(name: &'static str, known_to: Releases) -> RecentKey {
+    RecentKey { name, known_to }
 }
 
-/// The keys that came after unknown keys became fatal. Older ones make no difference to any release.
-pub(crate) const RECENT_KEYS: &[Key] = &[
+/// The keys that came after unknown keys became fatal. Older ones make no difference to any
+/// release.
+pub(crate) const RECENT_KEYS: &[RecentKey] = &[
     key("intel_reqd_thread_group_dispatch_size", since(25, 22)),
     key("require_iab", since(25, 22)),
     key(
@@ -164,7 +166,8 @@ pub(crate) fn knowing_argument(argument: ArgType) -> Option<Releases> {
     })
 }
 
-/// Returns the releases that let a device load the builds that the table of devices lists as compatible.
+/// Returns the releases that let a device load the builds that the table of devices lists as
+/// compatible.
 pub(crate) fn taking_compatible_builds(device: IpVersion) -> Releases {
     match [device.architecture(), device.release()] {
         [12, _] => const { since(24, 45) },

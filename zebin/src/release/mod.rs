@@ -82,12 +82,14 @@ impl Release {
         index: RELEASES.len() as u8 - 1,
     };
 
-    /// The long-term builds of 25.18 that accept unknown keys. They have no row of their own in the table.
+    /// The long-term builds of 25.18 that accept unknown keys. They have no row of their own in the
+    /// table.
     const LENIENT: Self = Self {
         index: RELEASES.len() as u8,
     };
 
-    /// Returns the row for this year and week. In a constant, a release without a row stops the build.
+    /// Returns the row for this year and week. In a constant, a release without a row stops the
+    /// build.
     const fn of(year: u32, week: u32) -> Self {
         let mut index = 0;
         while RELEASES[index].year != year || RELEASES[index].week != week {
@@ -146,7 +148,8 @@ impl FromStr for Release {
         if !is_linux_version {
             return Err(error!(
                 InvalidInput,
-                "{text:?} is no release of Intel's compute runtime; give one such as 24.35 or 24.35.30872.22"
+                "{text:?} is no release of Intel's compute runtime; give one such as 24.35 or \
+                 24.35.30872.22"
             ));
         }
         Self::at_or_before(&numbers).ok_or_else(|| {
@@ -189,7 +192,8 @@ impl serde::Serialize for Release {
     }
 }
 
-/// The driver that a question is about. The default is the newest Level Zero that supports each device.
+/// The driver that a question is about. The default is the newest Level Zero that supports each
+/// device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Driver {

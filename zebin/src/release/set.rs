@@ -59,7 +59,8 @@ impl Releases {
         all.filter(move |&release| self.contains(release))
     }
 
-    /// Returns the set without the long-term builds, which people do not count as a release of their own.
+    /// Returns the set without the long-term builds, which people do not count as a release of
+    /// their own.
     pub(crate) fn regular(self) -> Self {
         self.without(Release::LENIENT)
     }

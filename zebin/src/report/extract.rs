@@ -45,7 +45,8 @@ struct Piece {
 }
 
 impl Extract {
-    /// Writes the files, and hands over the path of each. It never replaces a file that holds something else.
+    /// Writes the files, and hands over the path of each. It never replaces a file that holds
+    /// something else.
     ///
     /// The folder is made when the first file is written.
     pub fn run(

@@ -35,7 +35,8 @@ struct Match {
 }
 
 impl Filter {
-    /// Selects, in each program, the modules built for these devices, or else the ones that run on them.
+    /// Selects, in each program, the modules built for these devices, or else the ones that run on
+    /// them.
     pub fn for_devices(devices: Vec<Device>) -> Self {
         Self {
             devices,
@@ -45,8 +46,9 @@ impl Filter {
 
     /// Also selects kernels and functions, by their stored or demangled names.
     ///
-    /// If a pattern is a whole name anywhere in the inputs, it selects only that. Otherwise it selects the names that
-    /// contain it, or that match its `*` and `?`. A pattern that selects nothing is an error with suggestions.
+    /// If a pattern is a whole name anywhere in the inputs, it selects only that. Otherwise it
+    /// selects the names that contain it, or that match its `*` and `?`. A pattern that selects
+    /// nothing is an error with suggestions.
     pub fn with_kernels(mut self, patterns: &[String], inputs: &[Input]) -> Result<Self> {
         if patterns.is_empty() {
             return Ok(self);
@@ -198,7 +200,8 @@ impl Filter {
         modules
     }
 
-    /// Runs `work` on each wanted module of a program. A module for which it returns `None` is left out.
+    /// Runs `work` on each wanted module of a program. A module for which it returns `None` is left
+    /// out.
     pub(super) fn each_module<R>(
         &self,
         program: &Program,
@@ -229,7 +232,8 @@ impl Filter {
     }
 }
 
-/// The sections and symbols have the names too, and reading them is much faster than decoding the zeinfo.
+/// The sections and symbols have the names too, and reading them is much faster than decoding the
+/// zeinfo.
 fn names_of_code(module: &Module<'_>) -> Vec<String> {
     let kernels = module
         .sections()

@@ -17,7 +17,8 @@ pub struct Listings {
     pub filter: Filter,
     /// If it is set, instructions get their source lines.
     ///
-    /// A file that is not where it was built is sought in these folders, the module's folder and the working folder.
+    /// A file that is not where it was built is sought in these folders, the module's folder and
+    /// the working folder.
     pub source_folders: Option<Vec<PathBuf>>,
 }
 
@@ -63,7 +64,8 @@ impl Listings {
         Ok(())
     }
 
-    /// A module that cannot be decoded is only a failed step, but a failure of a tool or of the output ends the job.
+    /// A module that cannot be decoded is only a failed step, but a failure of a tool or of the
+    /// output ends the job.
     fn list_or_report(
         &self,
         wanted: &WantedModule<'_>,

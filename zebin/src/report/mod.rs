@@ -1,4 +1,5 @@
-//! The result of each command, as plain data. The program, its JSON and Python all show these values.
+//! The result of each command, as plain data. The program, its JSON and Python all show these
+//! values.
 
 mod check;
 mod diff;

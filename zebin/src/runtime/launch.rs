@@ -66,7 +66,8 @@ impl NdRange {
             let Some(count) = whole_groups(global_size[axis], local_size[axis]) else {
                 return Err(error!(
                     InvalidInput,
-                    "the global size {global_size:?} is no whole number of groups of {local_size:?}"
+                    "the global size {global_size:?} is no whole number of groups of \
+                     {local_size:?}"
                 ));
             };
             counts[axis] = count;

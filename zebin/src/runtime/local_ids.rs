@@ -7,7 +7,8 @@ use alloc::{vec, vec::Vec};
 
 const ID_BYTES: usize = 2;
 
-/// Each thread has a row of ids for each channel. At SIMD1, it has its three ids side by side instead.
+/// Each thread has a row of ids for each channel. At SIMD1, it has its three ids side by side
+/// instead.
 struct TableShape {
     channels: usize,
     row_alignment: usize,
@@ -15,7 +16,8 @@ struct TableShape {
 }
 
 impl Kernel<'_> {
-    /// Returns the per-thread payloads of one work group, for when the hardware does not generate local ids.
+    /// Returns the per-thread payloads of one work group, for when the hardware does not generate
+    /// local ids.
     pub fn local_ids(&self, range: &NdRange) -> Result<Vec<u8>> {
         let simd = self.requirements().simd;
         let register = self.grf_bytes();
@@ -32,7 +34,8 @@ impl Kernel<'_> {
         )
     }
 
-    /// Returns the table that the implicit arguments point to. Its rows have 32 bytes on every device.
+    /// Returns the table that the implicit arguments point to. Its rows have 32 bytes on every
+    /// device.
     pub fn local_id_table(&self, range: &NdRange) -> Result<Vec<u8>> {
         self.id_table(
             range,

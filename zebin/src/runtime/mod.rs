@@ -1,8 +1,10 @@
 //! Everything between the bytes and a launch: linking, payloads and printf.
 //!
-//! [`select`](crate::select) picks the module for a device, and [`Module::decode`](crate::Module::decode) gives its
-//! kernels. [`Decoded::linker`](crate::Decoded::linker) fills the caller's memory, and
-//! [`Kernel::payload`](crate::Kernel::payload) lays out the arguments. `examples/launch.rs` does all four.
+//! [`select`](crate::select) picks the module for a device, and
+//! [`Module::decode`](crate::Module::decode) gives its kernels.
+//! [`Decoded::linker`](crate::Decoded::linker) fills the caller's memory, and
+//! [`Kernel::payload`](crate::Kernel::payload) lays out the arguments. `examples/launch.rs` does
+//! all four.
 
 mod fields;
 mod implicit_args;

@@ -1,4 +1,5 @@
-//! Lays out the payload that all threads of a launch share: its arguments and range, where the zeinfo puts them.
+//! Lays out the payload that all threads of a launch share: its arguments and range, where the
+//! zeinfo puts them.
 
 use super::fields::{FieldValue, FieldValues};
 use super::launch::{Argument, Launch};

@@ -78,14 +78,16 @@ impl Budget {
         ))
     }
 
-    /// Metadata takes many times its size once it is decoded, so unpacked modules get less of it than of code.
+    /// Metadata takes many times its size once it is decoded, so unpacked modules get less of it
+    /// than of code.
     pub fn unpack_metadata(&self, bytes: u64) -> Result<()> {
         if self.metadata_bytes.spend(bytes) {
             return Ok(());
         }
         Err(error!(
             Limit,
-            "the modules' metadata unpacks past the limit of {MAX_METADATA_EXPANSION} times the file's size"
+            "the modules' metadata unpacks past the limit of {MAX_METADATA_EXPANSION} times the \
+             file's size"
         ))
     }
 
@@ -106,7 +108,8 @@ impl Budget {
         }
         Err(error!(
             Limit,
-            "the modules and members are past the limit of {BASE_FINDS}, and one more for every {BYTES_PER_FIND} bytes of the file"
+            "the modules and members are past the limit of {BASE_FINDS}, and one more for every \
+             {BYTES_PER_FIND} bytes of the file"
         ))
     }
 

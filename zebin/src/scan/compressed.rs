@@ -29,7 +29,7 @@ mod descriptor {
 
 /// A compressed image whose structure holds.
 #[derive(Clone, Copy)]
-pub(super) struct Image {
+pub(super) struct CompressedImage {
     pub length: u64,
     pub unpacked_bound: usize,
     method: Method,
@@ -43,13 +43,14 @@ enum Method {
 
 /// What stands behind a magic number.
 pub(super) enum Proof {
-    Sound(Image),
-    /// The header is that of an image, but the rest cannot be used. It may still be a constant in host code.
+    Sound(CompressedImage),
+    /// The header is that of an image, but the rest cannot be used. It may still be a constant in
+    /// host code.
     Broken(Error),
     NoImage,
 }
 
-impl Image {
+impl CompressedImage {
     /// Measures the image that starts the span, whose first bytes are `head`.
     pub fn prove(span: &Span, head: &[u8], budget: &Budget) -> Result<Proof> {
         let proof = if head.starts_with(ZSTD) {
@@ -112,7 +113,8 @@ fn broken_at(offset: u64) -> Proof {
     )
 }
 
-/// An unpacked image, whose memory goes to the file's next one. Fresh pages would cost a quarter of the time of unpacking.
+/// An unpacked image, whose memory goes to the file's next one. Fresh pages would cost a quarter of
+/// the time of unpacking.
 struct Lent {
     bytes: Vec<u8>,
     home: Weak<Budget>,
@@ -228,7 +230,8 @@ fn zstd_frame(span: &Span, head: &[u8], budget: &Budget) -> Result<Proof> {
         length += CHECKSUM_BYTES;
     }
 
-    // No encoder makes data much larger, which weeds out a magic number that is only a constant in host code.
+    // No encoder makes data much larger, which weeds out a magic number that is only a constant in
+    // host code.
     let unpacked_bound = declared.unwrap_or(bound);
     let is_plausible = unpacked_bound <= bound && length <= 64 + 2 * unpacked_bound;
     if length > span.len() || !is_plausible || declared.is_none() && unpacked_start(span)?.is_none()
@@ -238,7 +241,7 @@ fn zstd_frame(span: &Span, head: &[u8], budget: &Budget) -> Result<Proof> {
     let method = Method::Zstd {
         declares_size: declared.is_some(),
     };
-    Ok(Proof::Sound(Image {
+    Ok(Proof::Sound(CompressedImage {
         length,
         unpacked_bound: unpacked_bound.try_into().unwrap_or(usize::MAX),
         method,
@@ -254,7 +257,8 @@ pub(super) fn unpacked_start(span: &Span) -> Result<Option<Vec<u8>>> {
     Ok(outcome.is_ok().then_some(head))
 }
 
-/// After the magic come a version, the method (0 for zlib), the sizes that the version has, and a hash.
+/// After the magic come a version, the method (0 for zlib), the sizes that the version has, and a
+/// hash.
 fn zlib_bundle(span: &Span, head: &[u8]) -> Option<Proof> {
     let narrow = |offset| head.pread_with::<u32>(offset, LE).ok().map(u64::from);
     let wide = |offset| head.pread_with::<u64>(offset, LE).ok();
@@ -290,7 +294,7 @@ fn zlib_bundle(span: &Span, head: &[u8]) -> Option<Proof> {
         return Some(broken_at(span.len()));
     }
     let unpacked_bound = unpacked.try_into().unwrap_or(usize::MAX);
-    Some(Proof::Sound(Image {
+    Some(Proof::Sound(CompressedImage {
         length,
         unpacked_bound,
         method: Method::Zlib { stream_start },

@@ -1,7 +1,7 @@
 //! Works through the programs of several inputs on all cores.
 
+use super::find::Find;
 use super::load::{Loaded, Loader};
-use super::region::Find;
 use super::tally::Tally;
 use super::{Input, Program};
 use crate::format::Format;
@@ -26,10 +26,11 @@ struct Job {
     progress: Progress,
 }
 
-/// A job stops after this many results, and its consumer does the rest one by one. So they never pile up.
+/// A job stops after this many results, and its consumer does the rest one by one. So they never
+/// pile up.
 const RESULTS_PER_JOB: usize = 4;
 
-struct Finished<R> {
+struct FinishedJob<R> {
     results: Vec<Mapped<R>>,
     rest: Loader,
     file: Arc<Path>,
@@ -52,7 +53,8 @@ impl<R> Mapped<R> {
 
 /// Runs `map` on every program on all cores, and `consume` on the results in file order.
 ///
-/// It returns an error for each input that has no program, and for each file with kernels in patch tokens.
+/// It returns an error for each input that has no program, and for each file with kernels in patch
+/// tokens.
 pub fn for_each<R: Send>(
     inputs: &[Input],
     map: impl Fn(&Program) -> R + Sync,
@@ -66,7 +68,7 @@ pub fn for_each<R: Send>(
         |job| job.find.weight(),
         run,
         |finished| {
-            let Finished {
+            let FinishedJob {
                 results,
                 rest,
                 file,
@@ -121,7 +123,7 @@ fn jobs(inputs: &[Input]) -> impl Iterator<Item = Job> + Send {
     searches.into_iter().flatten()
 }
 
-fn run<R>(job: Job, inputs: &[Input], map: impl Fn(&Program) -> R) -> Finished<R> {
+fn run<R>(job: Job, inputs: &[Input], map: impl Fn(&Program) -> R) -> FinishedJob<R> {
     let Job { find, progress } = job;
     let file = find.location.file.clone();
     let mut rest = find.load(inputs[progress.input].only());
@@ -130,7 +132,7 @@ fn run<R>(job: Job, inputs: &[Input], map: impl Fn(&Program) -> R) -> Finished<R
         .take(RESULTS_PER_JOB)
         .map(|loaded| Mapped::of(loaded, &map))
         .collect();
-    Finished {
+    FinishedJob {
         results,
         rest,
         file,

@@ -21,7 +21,8 @@ const MAX_NAME_BYTES: usize = 256;
 /// What the headers of a file say about its layout.
 #[derive(Debug, Default)]
 pub(super) struct Layout {
-    /// The end of the last thing that they describe. It is past the end of a file that was cut short.
+    /// The end of the last thing that they describe. It is past the end of a file that was cut
+    /// short.
     pub end: u64,
     pub sections: Vec<SectionExtent>,
     names_index: usize,
@@ -76,7 +77,8 @@ impl Layout {
             segment_count as u64 * u64::from(elf.e_phentsize(LE)),
         );
         for segment in elf.program_headers(LE, data).unwrap_or_default() {
-            // The segments of a debug file that was split off a program describe bytes that it does not have.
+            // The segments of a debug file that was split off a program describe bytes that it does
+            // not have.
             if elf.e_shoff(LE).into() == 0 {
                 layout.include(segment.p_offset(LE).into(), segment.p_filesz(LE).into());
             }
@@ -109,7 +111,8 @@ impl Layout {
         Some(layout)
     }
 
-    /// Returns `None` if the span does not start with the headers of a 64-bit Windows program or library.
+    /// Returns `None` if the span does not start with the headers of a 64-bit Windows program or
+    /// library.
     pub fn of_pe(span: &Span) -> Option<Self> {
         let data = span.headers();
         let mut offset = ImageDosHeader::parse(&data)
@@ -150,7 +153,8 @@ impl Layout {
         self.sections.iter().any(|section| section.kind == kind)
     }
 
-    /// Returns the size of what a reader decodes: the zeinfo, and the tables of sections, symbols and relocations.
+    /// Returns the size of what a reader decodes: the zeinfo, and the tables of sections, symbols
+    /// and relocations.
     pub fn metadata_bytes(&self) -> u64 {
         let decoded = [
             SectionType::ZEINFO,

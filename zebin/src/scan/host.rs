@@ -1,4 +1,5 @@
-//! What the start of a file says about it: a host program with its sections, or a package that is not opened.
+//! What the start of a file says about it: a host program with its sections, or a package that is
+//! not opened.
 
 use super::headers::Layout;
 use super::span::Span;

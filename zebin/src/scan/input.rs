@@ -1,9 +1,9 @@
 //! What a user names as the input of a command.
 
 use super::files::{self, Access, InputFile};
+use super::find::Find;
 use super::load::Loaded;
 use super::location::Printed;
-use super::region::Find;
 use super::search::Search;
 use super::span::Span;
 use super::tally::Tally;
@@ -34,12 +34,14 @@ pub(super) struct Reached {
 impl Input {
     /// Opens a file, a folder with everything below it, or a [`Location`] as it is printed.
     ///
-    /// A large file is read one program at a time. What has been read stays valid if the file changes later.
+    /// A large file is read one program at a time. What has been read stays valid if the file
+    /// changes later.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path.as_ref(), Access::Read)
     }
 
-    /// Is like [`Input::open`], but maps the files into memory. That is faster where most bytes are not looked at.
+    /// Is like [`Input::open`], but maps the files into memory. That is faster where most bytes are
+    /// not looked at.
     ///
     /// # Safety
     ///
@@ -124,7 +126,8 @@ impl Input {
         self.only.is_empty() && !matches!(self.format, Some(Format::Zebin | Format::Archive))
     }
 
-    /// Returns the programs in file order, one at a time. [`for_each`](super::for_each) uses all cores instead.
+    /// Returns the programs in file order, one at a time. [`for_each`](super::for_each) uses all
+    /// cores instead.
     pub fn programs(&self) -> impl Iterator<Item = Program> + Send + use<> {
         let only = self.only.clone();
         self.search()

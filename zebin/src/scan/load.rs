@@ -1,7 +1,8 @@
 //! Reads and unpacks what a search has found.
 
+use super::find::{Find, FindKind};
 use super::members::MemberExtent;
-use super::region::{Find, FindKind, Region};
+use super::region::Region;
 use super::search::Search;
 use super::span::Span;
 use super::{ContainerKind, Location, Program, SharedBytes, Stored};
@@ -16,7 +17,8 @@ pub(super) enum Loaded {
     Foreign(Format),
 }
 
-/// Yields all that one find holds. For a compressed image, that is whatever a search of its contents finds.
+/// Yields all that one find holds. For a compressed image, that is whatever a search of its
+/// contents finds.
 pub(super) struct Loader {
     first: Option<Find>,
     searches: Vec<Search>,

@@ -5,9 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Where a module or a program is. It prints as `FILE@OFFSET`, which [`Input::open`](super::Input::open) accepts.
+/// Where a module or a program is. It prints as `FILE@OFFSET`, which
+/// [`Input::open`](super::Input::open) accepts.
 ///
-/// Inside a compressed image it prints as `FILE@IMAGE:OFFSET`. What starts its file prints as `FILE` alone.
+/// Inside a compressed image it prints as `FILE@IMAGE:OFFSET`. What starts its file prints as
+/// `FILE` alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {

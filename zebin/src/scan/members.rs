@@ -63,7 +63,8 @@ impl MemberList {
         Ok(list)
     }
 
-    /// Tells whether a runtime would hand the archive to the driver as a whole. A stray member does not change that.
+    /// Tells whether a runtime would hand the archive to the driver as a whole. A stray member does
+    /// not change that.
     pub fn is_fat_binary(&self) -> bool {
         if self
             .members

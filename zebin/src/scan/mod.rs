@@ -1,7 +1,9 @@
-//! Finds zebins inside any file: host libraries, archives, offload containers and compressed images.
+//! Finds zebins inside any file: host libraries, archives, offload containers and compressed
+//! images.
 //!
-//! There is no parser for each wrapper. The search finds a magic number, and proves the structure behind it.
-//! Whatever might hold kernels and cannot be read is a [`Program`] with `damage`, so that nothing is passed over.
+//! There is no parser for each wrapper. The search finds a magic number, and proves the structure
+//! behind it. Whatever might hold kernels and cannot be read is a [`Program`] with `damage`, so
+//! that nothing is passed over.
 //!
 //! ```no_run
 //! for program in zebin::scan::Input::open("libkernels.so")?.programs() {
@@ -17,6 +19,7 @@ mod budget;
 mod compressed;
 mod each;
 mod files;
+mod find;
 mod headers;
 mod host;
 mod input;

@@ -1,17 +1,17 @@
-//! Searches one file, unpacked image or library member. It finds each magic number, and proves what is behind it.
+//! Searches one file, unpacked image or library member. It finds each magic number, and proves what
+//! is behind it.
 
-use super::budget::Budget;
-use super::compressed::{self, Image, Proof};
+use super::compressed::{self, CompressedImage, Proof};
+use super::find::{Find, FindKind, Nesting};
 use super::headers::{self, HEAD_BYTES, Layout};
 use super::host::{self, Host, HostSection};
 use super::members::{MemberExtent, MemberList};
 use super::span::Span;
 use super::{ContainerKind, Location};
 use crate::format::{Format, magic};
-use crate::limits::{MAX_CONTAINER_DEPTH, MAX_UNPACKED_BYTES};
 use crate::{Error, Result, SpirV};
 use aho_corasick::{AhoCorasick, MatchKind};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// Four bytes prove little, so this includes the start of the identification block.
 const BITCODE: &[u8] = b"BC\xc0\xde\x35\x14\0\0";
@@ -37,60 +37,8 @@ const ALIGNMENT_BYTES: u64 = 64;
 /// A module whose headers give no length is read no further than this from a large file.
 const UNMEASURED_BYTES: u64 = 16 << 20;
 
-/// One result of a search. Its bytes are read later, perhaps on another thread.
-pub(super) struct Find {
-    pub location: Location,
-    pub span: Span,
-    pub kind: FindKind,
-}
-
-pub(super) enum FindKind {
-    Module,
-    FatArchive {
-        modules: Vec<MemberExtent>,
-        damage: Option<Error>,
-    },
-    Compressed(Image, Nesting),
-    /// It is device code, but no zebin.
-    Foreign(Format),
-    /// It might hold kernels, but cannot be read.
-    Unread(Error),
-}
-
-/// What a region inherits from those around it.
-#[derive(Clone)]
-pub(super) struct Nesting {
-    depth: usize,
-    /// How much more may be unpacked while the images around the region are held.
-    pub room: usize,
-    pub budget: Arc<Budget>,
-}
-
-impl Nesting {
-    pub fn of_file(size: u64) -> Self {
-        Self {
-            depth: 0,
-            room: MAX_UNPACKED_BYTES,
-            budget: Budget::for_file(size).into(),
-        }
-    }
-
-    fn deeper(&self) -> Result<Self> {
-        if self.depth == MAX_CONTAINER_DEPTH {
-            return Err(error!(
-                Limit,
-                "containers are nested past the limit of {MAX_CONTAINER_DEPTH}"
-            ));
-        }
-        Ok(Self {
-            depth: self.depth + 1,
-            ..self.clone()
-        })
-    }
-}
-
 /// What one step through a region gives, in file order.
-pub(super) enum Outcome {
+pub(super) enum Pending {
     Find(Find),
     Region(Region),
 }
@@ -124,21 +72,22 @@ impl Region {
             .advanced(self.position.unwrap_or(0).saturating_sub(1))
     }
 
-    /// Examines the next magic number. It returns false at the end, and an error stops the search of the whole file.
-    pub fn step(&mut self, outcomes: &mut Vec<Outcome>) -> Result<bool> {
+    /// Examines the next magic number. It returns false at the end, and an error stops the search
+    /// of the whole file.
+    pub fn step(&mut self, pending: &mut Vec<Pending>) -> Result<bool> {
         let start = match self.position {
             None => {
-                self.inspect_start(outcomes)?;
+                self.inspect_start(pending)?;
                 Some(0)
             }
             Some(position) => self.next_magic(position)?,
         };
         let Some(start) = start else {
-            self.report_unrecognised_sections(outcomes)?;
+            self.report_unrecognised_sections(pending)?;
             return Ok(false);
         };
         self.position = Some(start + 1);
-        self.examine(start, outcomes)?;
+        self.examine(start, pending)?;
         Ok(true)
     }
 
@@ -158,7 +107,7 @@ impl Region {
         Ok(MAGICS.iter().any(|magic| head.starts_with(magic)))
     }
 
-    fn inspect_start(&mut self, outcomes: &mut Vec<Outcome>) -> Result<()> {
+    fn inspect_start(&mut self, pending: &mut Vec<Pending>) -> Result<()> {
         let head = self.span.peek(0, HEAD_BYTES)?;
         let is_file = self.nesting.depth == 0;
         let is_cut_magic = !head.is_empty()
@@ -166,9 +115,9 @@ impl Region {
                 .iter()
                 .any(|magic| head.len() < magic.len() && magic.starts_with(&head));
         if let Some(error) = host::closed_format(&head) {
-            outcomes.push(self.find(0, 0, FindKind::Unread(error)));
+            pending.push(self.find(0, 0, FindKind::Unread(error)));
         } else if is_file && head.is_empty() && host::is_named_like_module(&self.location.file) {
-            outcomes.push(self.find(
+            pending.push(self.find(
                 0,
                 0,
                 FindKind::Unread(error!(
@@ -177,7 +126,7 @@ impl Region {
                 )),
             ));
         } else if is_file && is_cut_magic {
-            outcomes.push(self.find(
+            pending.push(self.find(
                 0,
                 0,
                 FindKind::Unread(error!(Malformed, "the file ends within its first header")),
@@ -196,12 +145,12 @@ impl Region {
                 Malformed,
                 "the host file is cut short: its headers describe {end} bytes, and it has {length}"
             );
-            outcomes.push(self.find(0, 0, FindKind::Unread(error.with_offset(length))));
+            pending.push(self.find(0, 0, FindKind::Unread(error.with_offset(length))));
         }
         Ok(())
     }
 
-    fn report_unrecognised_sections(&mut self, outcomes: &mut Vec<Outcome>) -> Result<()> {
+    fn report_unrecognised_sections(&mut self, pending: &mut Vec<Pending>) -> Result<()> {
         let sections = self
             .host
             .take()
@@ -222,7 +171,7 @@ impl Region {
                     Unsupported,
                     "section {} holds device code in a form that was not recognised", section.name
                 );
-                outcomes.push(self.find(section.range.start, 0, FindKind::Unread(error)));
+                pending.push(self.find(section.range.start, 0, FindKind::Unread(error)));
             }
         }
         Ok(())
@@ -251,8 +200,8 @@ impl Region {
             .advanced(offset - range.start)
     }
 
-    fn find(&mut self, start: u64, length: u64, kind: FindKind) -> Outcome {
-        Outcome::Find(Find {
+    fn find(&mut self, start: u64, length: u64, kind: FindKind) -> Pending {
+        Pending::Find(Find {
             location: self.place(start),
             span: self.span.slice(start..start + length),
             kind,
@@ -264,7 +213,7 @@ impl Region {
         self.proven_end = end;
     }
 
-    fn examine(&mut self, start: u64, outcomes: &mut Vec<Outcome>) -> Result<()> {
+    fn examine(&mut self, start: u64, pending: &mut Vec<Pending>) -> Result<()> {
         let rest = self.span.after(start);
         let head = rest.peek(0, HEAD_BYTES)?;
         // Only a region's own header is worth a look at its sections.
@@ -273,11 +222,11 @@ impl Region {
         } else {
             Format::of_head(&head, |_| false)
         };
-        let outcome = match format {
+        let next = match format {
             Format::Zebin if start == 0 || matches!(head[4..7], [1 | 2, 1, 1]) => {
                 Some(self.module(start)?)
             }
-            Format::Archive => return self.archive(start, outcomes),
+            Format::Archive => return self.archive(start, pending),
             Format::OpenClIr | Format::PatchTokens if head.starts_with(magic::ELF) => {
                 self.opencl_wrapper(start)?
             }
@@ -287,7 +236,7 @@ impl Region {
             }
             _ => self.compressed_image(start, &head)?,
         };
-        outcomes.extend(outcome);
+        pending.extend(next);
         Ok(())
     }
 
@@ -297,7 +246,7 @@ impl Region {
         Layout::of_elf(&rest).filter(|layout| layout.end <= rest.len() && layout.has_names())
     }
 
-    fn module(&mut self, start: u64) -> Result<Outcome> {
+    fn module(&mut self, start: u64) -> Result<Pending> {
         self.nesting.budget.count_find()?;
         let available = self.span.len() - start;
         let Some(layout) = self.whole_elf(start) else {
@@ -331,7 +280,7 @@ impl Region {
         Ok(())
     }
 
-    fn opencl_wrapper(&mut self, start: u64) -> Result<Option<Outcome>> {
+    fn opencl_wrapper(&mut self, start: u64) -> Result<Option<Pending>> {
         let Some(layout) = self.whole_elf(start) else {
             self.nesting.budget.count_failure()?;
             let error = error!(Malformed, "an OpenCL binary is damaged or cut short");
@@ -358,9 +307,9 @@ impl Region {
                 .is_some_and(|section| section.holds_device_code())
     }
 
-    fn compressed_image(&mut self, start: u64, head: &[u8]) -> Result<Option<Outcome>> {
+    fn compressed_image(&mut self, start: u64, head: &[u8]) -> Result<Option<Pending>> {
         let rest = self.span.after(start);
-        let damage = match Image::prove(&rest, head, &self.nesting.budget)? {
+        let damage = match CompressedImage::prove(&rest, head, &self.nesting.budget)? {
             Proof::NoImage => return Ok(None),
             Proof::Sound(image) => {
                 self.step_over(start + image.length);
@@ -379,7 +328,7 @@ impl Region {
         Ok(None)
     }
 
-    fn archive(&mut self, start: u64, outcomes: &mut Vec<Outcome>) -> Result<()> {
+    fn archive(&mut self, start: u64, pending: &mut Vec<Pending>) -> Result<()> {
         let rest = self.span.after(start);
         let list = MemberList::read(&rest, &self.nesting.budget)?;
         let is_fat = list.is_fat_binary();
@@ -413,21 +362,22 @@ impl Region {
                 .iter()
                 .any(|member| member.format == Format::PatchTokens);
         if is_fat && (damage.is_some() || !has_only_patch_tokens) {
-            // The start of the cut member is included, so that whoever parses the bytes sees the damage too.
+            // The start of the cut member is included, so that whoever parses the bytes sees the
+            // damage too.
             let length = if damage.is_some() {
                 rest.len().min(list.length + HEAD_BYTES)
             } else {
                 list.length
             };
-            outcomes.push(self.find(start, length, FindKind::FatArchive { modules, damage }));
+            pending.push(self.find(start, length, FindKind::FatArchive { modules, damage }));
         } else if let Some(damage) = damage {
-            outcomes.push(self.find(start, 0, FindKind::Unread(damage)));
+            pending.push(self.find(start, 0, FindKind::Unread(damage)));
         }
         for MemberExtent { name, range, .. } in others {
             let location = inside
                 .advanced(range.start)
                 .entering(ContainerKind::Member(name), range.end - range.start);
-            outcomes.push(Outcome::Region(Self::new(
+            pending.push(Pending::Region(Self::new(
                 location,
                 rest.slice(range),
                 self.nesting.deeper()?,

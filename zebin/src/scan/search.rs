@@ -1,13 +1,14 @@
 //! Walks the regions of a file depth first, so that what it finds comes in file order.
 
 use super::Location;
-use super::region::{Find, FindKind, Nesting, Outcome, Region};
+use super::find::{Find, FindKind, Nesting};
+use super::region::{Pending, Region};
 use super::span::Span;
 use crate::{Error, Result};
 
 pub(super) struct Search {
     /// What is still to do. The next one is the last.
-    pending: Vec<Outcome>,
+    pending: Vec<Pending>,
 }
 
 impl Search {
@@ -18,14 +19,14 @@ impl Search {
                 Self::of_region(Region::new(location, span, nesting))
             }
             Err(error) => Self {
-                pending: vec![Outcome::Find(unread(location, error))],
+                pending: vec![Pending::Find(unread(location, error))],
             },
         }
     }
 
     pub fn of_region(region: Region) -> Self {
         Self {
-            pending: vec![Outcome::Region(region)],
+            pending: vec![Pending::Region(region)],
         }
     }
 
@@ -35,12 +36,12 @@ impl Search {
         }
         let mut outcomes = Vec::new();
         match region.step(&mut outcomes) {
-            Ok(true) => self.pending.push(Outcome::Region(region)),
+            Ok(true) => self.pending.push(Pending::Region(region)),
             Ok(false) => {}
             Err(error) => {
                 self.pending.clear();
-                outcomes.retain(|outcome| matches!(outcome, Outcome::Find(_)));
-                outcomes.push(Outcome::Find(unread(region.here(), error)));
+                outcomes.retain(|outcome| matches!(outcome, Pending::Find(_)));
+                outcomes.push(Pending::Find(unread(region.here(), error)));
             }
         }
         self.pending.extend(outcomes.into_iter().rev());
@@ -61,8 +62,8 @@ impl Iterator for Search {
     fn next(&mut self) -> Option<Find> {
         loop {
             match self.pending.pop()? {
-                Outcome::Find(find) => return Some(find),
-                Outcome::Region(region) => self.step(region),
+                Pending::Find(find) => return Some(find),
+                Pending::Region(region) => self.step(region),
             }
         }
     }

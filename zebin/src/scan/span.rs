@@ -95,7 +95,8 @@ impl Span {
         Ok(bytes)
     }
 
-    /// Returns the bytes from this offset on that are at hand. If they are fewer than `least`, it reads `most`.
+    /// Returns the bytes from this offset on that are at hand. If they are fewer than `least`, it
+    /// reads `most`.
     fn window(&self, offset: u64, least: u64, most: u64) -> Result<Bytes> {
         let rest = self.after(offset);
         let Backing::File(open) = &self.backing else {

@@ -6,7 +6,8 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use hashbrown::{HashMap, HashSet};
 
-/// The features that are known to make a compile fail on some devices, and the capability that declares each.
+/// The features that are known to make a compile fail on some devices, and the capability that
+/// declares each.
 const RISKS: [Risk; 6] = [
     Risk {
         capability: Capability::AsmINTEL,
@@ -65,7 +66,7 @@ pub(crate) struct Demands {
 
 /// What one function does by itself.
 #[derive(Default)]
-struct Function {
+struct FunctionFacts {
     callees: Vec<u32>,
     uses_doubles: bool,
     takes_image: bool,
@@ -73,11 +74,11 @@ struct Function {
 
 /// Follows the instructions in order. SPIR-V declares each type before its use.
 #[derive(Default)]
-struct Reader {
+struct DemandReader {
     double_types: HashSet<u32>,
     double_parameters: HashSet<u32>,
     image_types: HashSet<u32>,
-    functions: HashMap<u32, Function>,
+    functions: HashMap<u32, FunctionFacts>,
     current: Option<u32>,
 }
 
@@ -93,7 +94,7 @@ impl Demands {
             has_32_bit_pointers,
             ..Self::default()
         };
-        let mut reader = Reader::default();
+        let mut reader = DemandReader::default();
         for operation in spirv.operations() {
             if operation.op != Some(Op::ExecutionMode) {
                 reader.read(operation);
@@ -156,7 +157,7 @@ impl Demands {
     }
 }
 
-impl Reader {
+impl DemandReader {
     fn read(&mut self, operation: Operation<'_>) {
         let first = operation.word(0);
         match operation.op {
@@ -199,13 +200,14 @@ impl Reader {
         }
     }
 
-    fn function(&mut self, id: u32) -> &mut Function {
+    fn function(&mut self, id: u32) -> &mut FunctionFacts {
         self.functions.entry(id).or_default()
     }
 
-    /// Sums up the functions that a kernel reaches and no earlier kernel did, so each is visited once.
-    fn take_reached(&mut self, kernel: u32) -> Function {
-        let mut reached = Function::default();
+    /// Sums up the functions that a kernel reaches and no earlier kernel did, so each is visited
+    /// once.
+    fn take_reached(&mut self, kernel: u32) -> FunctionFacts {
+        let mut reached = FunctionFacts::default();
         let mut pending = Vec::from([kernel]);
         while let Some(id) = pending.pop() {
             if let Some(function) = self.functions.remove(&id) {
@@ -218,7 +220,8 @@ impl Reader {
     }
 }
 
-/// Tells whether an instruction with a floating-point result needs hardware for it. Even a load does.
+/// Tells whether an instruction with a floating-point result needs hardware for it. Even a load
+/// does.
 fn computes(op: Op) -> bool {
     use Op::*;
     let is_arithmetic = matches!(

@@ -1,4 +1,5 @@
-//! SPIR-V, the intermediate code from which the driver compiles for devices that have no native code.
+//! SPIR-V, the intermediate code from which the driver compiles for devices that have no native
+//! code.
 
 mod demands;
 

@@ -34,7 +34,8 @@ pub(crate) fn write(members: &[NewMember<'_>]) -> Result<Vec<u8>> {
         if !is_valid_member_name(name) {
             return Err(error!(
                 InvalidInput,
-                "the member name {name:?} needs 1 to {MAX_MEMBER_NAME} characters, without `/` or a space"
+                "the member name {name:?} needs 1 to {MAX_MEMBER_NAME} characters, without `/` or \
+                 a space"
             ));
         }
         if !(bytes.len() + HEADER_BYTES).is_multiple_of(ALIGNMENT) {

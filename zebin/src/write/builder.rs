@@ -50,7 +50,8 @@ impl<'a> ModuleBuilder<'a> {
         }
     }
 
-    /// Sets the layout of the implicit arguments buffer that the code expects. `None` leaves its note out.
+    /// Sets the layout of the implicit arguments buffer that the code expects. `None` leaves its
+    /// note out.
     pub fn iab_version(mut self, version: Option<u32>) -> Self {
         self.notes.iab_version = version;
         self

@@ -23,12 +23,14 @@ impl<'a> Module<'a> {
         Ok(())
     }
 
-    /// Replaces all notes. Nothing else adds or changes the note of the IAB layout, which describes the code.
+    /// Replaces all notes. Nothing else adds or changes the note of the IAB layout, which describes
+    /// the code.
     pub fn set_notes(&mut self, notes: &Notes<'_>) {
         self.set_data(Role::Notes, notes.encode());
     }
 
-    /// Removes sections, with their relocations and symbols. The string and symbol tables always stay.
+    /// Removes sections, with their relocations and symbols. The string and symbol tables always
+    /// stay.
     ///
     /// A symbol that a remaining relocation names becomes undefined instead.
     pub fn remove_sections(&mut self, is_unwanted: impl Fn(&Section<'a>) -> bool) {

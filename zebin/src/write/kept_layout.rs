@@ -1,4 +1,5 @@
-//! Writes a module over the file that it came from, with every offset, gap and shared name as it was.
+//! Writes a module over the file that it came from, with every offset, gap and shared name as it
+//! was.
 
 use super::plan::{Chunk, Plan};
 use super::tables::{self, SectionPlace};

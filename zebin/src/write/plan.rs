@@ -46,7 +46,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Lays chunks over an older file. It returns `None` if two of them claim the same bytes and disagree.
+    /// Lays chunks over an older file. It returns `None` if two of them claim the same bytes and
+    /// disagree.
     pub(super) fn over(background: &'a [u8], mut chunks: Vec<Chunk<'a>>) -> Option<Self> {
         chunks.sort_by_key(|chunk| chunk.offset);
         let mut furthest = chunks.first()?;

@@ -1,4 +1,5 @@
-//! Writes the archive member from which the driver recompiles for devices that have none of their own.
+//! Writes the archive member from which the driver recompiles for devices that have none of their
+//! own.
 
 use crate::format::{FileType, Role, SectionType};
 use crate::{Header, Module, Result, Section};

@@ -6,7 +6,8 @@ use crate::limits::MAX_ARGUMENTS;
 use std::collections::BTreeMap;
 use zeinfo_schema::{AddressSpace, ArgInfo, ArgType, PayloadArgument};
 
-/// A wild index must not make a list of its length, so there are at most this many arguments for each field.
+/// A wild index must not make a list of its length, so there are at most this many arguments for
+/// each field.
 const ARGUMENTS_PER_FIELD: usize = 16;
 
 pub(super) fn signature(kernel: Kernel<'_>) -> Signature {

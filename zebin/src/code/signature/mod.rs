@@ -1,4 +1,5 @@
-//! The types of arguments. A kernel's come from the zeinfo, and a function's from the SPIR-V or its mangled name.
+//! The types of arguments. A kernel's come from the zeinfo, and a function's from the SPIR-V or its
+//! mangled name.
 
 mod from_name;
 mod from_spirv;

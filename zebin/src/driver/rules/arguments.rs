@@ -79,7 +79,7 @@ pub(super) struct Memory {
 }
 
 /// The bytes of the payload that one field takes.
-struct Span {
+struct FieldExtent {
     start: i64,
     end: i64,
     argument: ArgType,
@@ -89,7 +89,7 @@ struct Span {
 #[derive(Default)]
 pub(super) struct ArgumentChecker {
     kinds: Kinds,
-    spans: Vec<Span>,
+    spans: Vec<FieldExtent>,
 }
 
 impl ArgumentChecker {
@@ -180,7 +180,7 @@ impl ArgumentChecker {
             .filter(|field| field.offset >= 0 && field.size > 0)
         {
             let start = i64::from(field.offset);
-            self.spans.push(Span {
+            self.spans.push(FieldExtent {
                 start,
                 end: start + i64::from(field.size),
                 argument: field.arg_type,

@@ -58,7 +58,8 @@ pub(super) fn check(module: &Module<'_>, policy: Option<CachePolicy>, findings: 
     }
 }
 
-/// Returns the version note if it is so old that the driver wants its policy in the build options, and misses it.
+/// Returns the version note if it is so old that the driver wants its policy in the build options,
+/// and misses it.
 fn distrusted_version(module: &Module<'_>) -> Option<Version> {
     let version = Version::parse(module.notes().ok()?.zeinfo_version?)?;
     let has_options = module

@@ -195,7 +195,8 @@ fn check_local_ids(kernel: Kernel<'_>, reporter: &mut Reporter<'_>) {
         } else if !(1..=3).contains(&channels) && kernel.decoded.family.is_some() {
             let size = ids.size;
             let message = format_args!(
-                "{size} bytes of {name} make {channels} channels with {register_bytes}-byte registers"
+                "{size} bytes of {name} make {channels} channels with {register_bytes}-byte \
+                 registers"
             );
             reporter.add(Code::LocalIds, message);
         }

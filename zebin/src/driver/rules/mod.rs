@@ -25,7 +25,8 @@ pub(crate) struct Examination<'m> {
     pub decoded: Option<Decoded<'m>>,
 }
 
-/// Examines a module. `shared_spirv` is that of its archive, which counts if the module has none of its own.
+/// Examines a module. `shared_spirv` is that of its archive, which counts if the module has none of
+/// its own.
 pub(crate) fn examine<'m>(
     module: &'m Module<'_>,
     shared_spirv: Option<SpirV<'_>>,

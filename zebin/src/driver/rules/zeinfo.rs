@@ -140,7 +140,8 @@ fn check_version(info: &ZeInfo<'_>, findings: &mut Findings) {
 
 /// Reports the keys and values that the newest driver does not know.
 fn check_unknown(info: &ZeInfo<'_>, findings: &mut Findings) {
-    // The driver refuses `usage:` without a value, but needs the key only in a global buffer, which is checked later.
+    // The driver refuses `usage:` without a value, but needs the key only in a global buffer, which
+    // is checked later.
     let mut buffers = info
         .kernels
         .iter()
@@ -184,7 +185,8 @@ fn check_unknown(info: &ZeInfo<'_>, findings: &mut Findings) {
     }
 }
 
-/// Reports what older releases do not know. It looks at the text, since a key with its default value decodes to nothing.
+/// Reports what older releases do not know. It looks at the text, since a key with its default
+/// value decodes to nothing.
 fn check_recent_text(text: &[u8], findings: &mut Findings) {
     for key in history::RECENT_KEYS {
         if let Some(offset) =

@@ -9,7 +9,8 @@ use std::cell::Cell;
 /// Every value costs this much besides its text.
 const VALUE_BYTES: usize = 16;
 
-/// Counts the size of each value as it is read, so that a value that an alias repeats counts each time.
+/// Counts the size of each value as it is read, so that a value that an alias repeats counts each
+/// time.
 #[derive(Default)]
 pub(super) struct Expansion {
     bytes: Cell<usize>,

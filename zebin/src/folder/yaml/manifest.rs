@@ -16,7 +16,8 @@ struct Versioned {
 
 pub(in crate::folder) fn read_manifest(bytes: &[u8]) -> Result<Manifest> {
     let yaml = text::admit(bytes)?;
-    // The survey reads the text a second time, so it is done only for a text that may have aliases or has a fault.
+    // The survey reads the text a second time, so it is done only for a text that may have aliases
+    // or has a fault.
     if yaml.contains('*') {
         survey(yaml)?;
     }
@@ -44,7 +45,8 @@ fn check_version(version: Option<u32>) -> Result<()> {
         None | Some(1..=FORMAT_VERSION) => Ok(()),
         Some(other) => Err(error!(
             InvalidInput,
-            "format_version is {other}, but this release of zebin reads versions 1 to {FORMAT_VERSION}"
+            "format_version is {other}, but this release of zebin reads versions 1 to \
+             {FORMAT_VERSION}"
         )),
     }
 }

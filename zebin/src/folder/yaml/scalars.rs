@@ -13,7 +13,8 @@ pub(super) fn description(shape: Shape) -> &'static str {
     }
 }
 
-/// Returns the driver's spelling of a value, or what is wrong with it. `unknown` lists the words to let through.
+/// Returns the driver's spelling of a value, or what is wrong with it. `unknown` lists the words to
+/// let through.
 pub(super) fn spell(text: &str, shape: Shape, unknown: &[String]) -> Result<String, String> {
     let lowercase = text.to_ascii_lowercase();
     let expected = |what: &str| format!("expected {what}, found {text:?}");

@@ -83,7 +83,8 @@ struct Census {
 }
 
 impl Census {
-    /// Brackets open wherever they stand, but close only before any quote or comment could hide them.
+    /// Brackets open wherever they stand, but close only before any quote or comment could hide
+    /// them.
     fn add_line(&mut self, line: &str) -> Result<()> {
         let mut quote = None;
         let mut previous = b' ';

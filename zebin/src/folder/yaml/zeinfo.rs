@@ -31,7 +31,7 @@ pub(in crate::folder) fn to_driver_subset(yaml: &[u8], unknown: &[String]) -> Re
         ));
     }
     let expansion = Expansion::default();
-    let root = Reader {
+    let root = ValueReader {
         shape: Shape::Map(ZeInfo::KEYS),
         unknown,
         expansion: &expansion,
@@ -50,13 +50,13 @@ pub(in crate::folder) fn to_driver_subset(yaml: &[u8], unknown: &[String]) -> Re
 
 /// Reads one value of a known shape.
 #[derive(Clone, Copy)]
-struct Reader<'r> {
+struct ValueReader<'r> {
     shape: Shape,
     unknown: &'r [String],
     expansion: &'r Expansion,
 }
 
-impl Reader<'_> {
+impl ValueReader<'_> {
     fn of(self, shape: Shape) -> Self {
         Self { shape, ..self }
     }
@@ -92,7 +92,7 @@ impl Reader<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Reader<'_> {
+impl<'de> DeserializeSeed<'de> for ValueReader<'_> {
     type Value = Tree;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Tree, D::Error> {
@@ -100,7 +100,7 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Reader<'_> {
+impl<'de> Visitor<'de> for ValueReader<'_> {
     type Value = Tree;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -116,7 +116,8 @@ impl<'de> Visitor<'de> for Reader<'_> {
             Shape::Map(_) => deserializer.deserialize_map(self),
             Shape::List(_) | Shape::Triple => deserializer.deserialize_seq(self),
             Shape::MapOrList(_) => deserializer.deserialize_any(self),
-            // A scalar is taken as it is written, so that `1.70` does not become 1.7, nor a kernel named `on` a boolean.
+            // A scalar is taken as it is written, so that `1.70` does not become 1.7, nor a kernel
+            // named `on` a boolean.
             _ => deserializer.deserialize_str(self),
         }
     }
@@ -168,7 +169,8 @@ impl KeyReader<'_> {
         self.keys.iter().map(|key| key.name)
     }
 
-    /// The driver takes any hint among the user attributes, but one that is nearly a known key is a misspelling.
+    /// The driver takes any hint among the user attributes, but one that is nearly a known key is a
+    /// misspelling.
     fn is_new_hint(&self, name: &str) -> bool {
         let is_in_user_attributes = self.known().any(|key| key == "vec_type_hint");
         is_in_user_attributes

@@ -1,20 +1,26 @@
 //! Decides what the environment means for the cache.
 //!
-//! ocloc and IGC look up some 1,800 variables, and each release adds more. So every variable is a part of the key,
-//! unless it is known to belong to another program.
+//! ocloc and IGC look up some 1,800 variables, and each release adds more. So every variable is a
+//! part of the key, unless it is known to belong to another program.
 
 use std::ffi::{OsStr, OsString};
 
-/// These change from one terminal, job or build to the next, and no compiler reads them. A `*` ends a prefix.
-const UNRELATED: &str = "_ SHLVL PWD OLDPWD TMPDIR TERM* COLORTERM COLUMNS LINES NO_COLOR CLICOLOR* LS_COLORS PS1 TMUX* STY \
-    WINDOW* DISPLAY WAYLAND_* XDG_* DBUS_* GNOME_* GPG_TTY SSH_* SUDO_* VSCODE_* INVOCATION_ID JOURNAL_STREAM HOSTNAME \
-    MAKE* MFLAGS CARGO* OUT_DIR NUM_JOBS RUST* NEXTEST* PYTEST_* ZEBIN_* NEO_CACHE_* \
-    CI CI_* GITHUB_* RUNNER_* ACTIONS_* ImageOS ImageVersion GITLAB_* BUILD_* JOB_* JENKINS_* BUILDKITE* CIRCLE* SLURM_*";
+/// These change from one terminal, job or build to the next, and no compiler reads them. A `*` ends
+/// a prefix.
+const UNRELATED: &str = "_ SHLVL PWD OLDPWD TMPDIR TERM* COLORTERM COLUMNS LINES NO_COLOR \
+                         CLICOLOR* LS_COLORS PS1 TMUX* STY WINDOW* DISPLAY WAYLAND_* XDG_* DBUS_* \
+                         GNOME_* GPG_TTY SSH_* SUDO_* VSCODE_* INVOCATION_ID JOURNAL_STREAM \
+                         HOSTNAME MAKE* MFLAGS CARGO* OUT_DIR NUM_JOBS RUST* NEXTEST* PYTEST_* \
+                         ZEBIN_* NEO_CACHE_* CI CI_* GITHUB_* RUNNER_* ACTIONS_* ImageOS \
+                         ImageVersion GITLAB_* BUILD_* JOB_* JENKINS_* BUILDKITE* CIRCLE* SLURM_*";
 
-/// These are settings of the compilers. They can name files or ask for dumps, so their values are not enough.
-const COMPILER_SETTINGS: &str = "IGC_* NEO* OCL_* CCC_* CM_* LLVM_* CLANG_* INTEL_OPENCL_* CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LD_AUDIT";
+/// These are settings of the compilers. They can name files or ask for dumps, so their values are
+/// not enough.
+const COMPILER_SETTINGS: &str = "IGC_* NEO* OCL_* CCC_* CM_* LLVM_* CLANG_* INTEL_OPENCL_* CPATH \
+                                 C_INCLUDE_PATH CPLUS_INCLUDE_PATH LD_AUDIT";
 
-/// Returns each variable that counts as `NAME=VALUE`, in order. It returns `None` if one of them rules out the cache.
+/// Returns each variable that counts as `NAME=VALUE`, in order. It returns `None` if one of them
+/// rules out the cache.
 pub(super) fn for_key(
     variables: impl Iterator<Item = (OsString, OsString)>,
 ) -> Option<Vec<OsString>> {
@@ -43,7 +49,8 @@ fn is_listed(name: &str, list: &str) -> bool {
         })
 }
 
-/// ocloc also reads its debug keys without a prefix. They have names such as `InjectApiBuildOptions`.
+/// ocloc also reads its debug keys without a prefix. They have names such as
+/// `InjectApiBuildOptions`.
 fn is_debug_key(name: &str) -> bool {
     let has_lowercase = name.contains(|character: char| character.is_ascii_lowercase());
     name.starts_with(|first: char| first.is_ascii_uppercase())

@@ -26,7 +26,8 @@ impl Key {
 pub(in crate::ocloc) struct Inputs(blake3::Hash);
 
 impl Inputs {
-    /// Reads the inputs as they are now. It returns `None` if anything that we do not understand could decide the result.
+    /// Reads the inputs as they are now. It returns `None` if anything that we do not understand
+    /// could decide the result.
     pub fn read(invocation: &Invocation<'_>) -> Option<Self> {
         let headers = invocation.headers();
         let has_side_file = invocation.side_files().iter().any(|path| path.exists());
@@ -37,7 +38,7 @@ impl Inputs {
         {
             return None;
         }
-        let mut digest = Digest::new();
+        let mut digest = KeyDigest::new();
         for assignment in environment::for_key(std::env::vars_os())? {
             digest.add(assignment.as_encoded_bytes());
         }
@@ -71,7 +72,7 @@ impl Inputs {
         target: &BuildTarget,
         launcher: &Stamps,
     ) -> Option<Key> {
-        let mut digest = Digest::new();
+        let mut digest = KeyDigest::new();
         digest.add(self.0.as_bytes());
         digest.add(&postcard::to_stdvec(launcher).ok()?);
         for word in invocation.settings(target) {
@@ -81,10 +82,11 @@ impl Inputs {
     }
 }
 
-/// Hashes each part with its length, so that two lists of parts never run together to the same bytes.
-struct Digest(blake3::Hasher);
+/// Hashes each part with its length, so that two lists of parts never run together to the same
+/// bytes.
+struct KeyDigest(blake3::Hasher);
 
-impl Digest {
+impl KeyDigest {
     fn new() -> Self {
         Self(blake3::Hasher::new_derive_key(CONTEXT))
     }

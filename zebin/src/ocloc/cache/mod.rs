@@ -1,8 +1,8 @@
 //! The build cache. A hit must be provably right, and anything else is a miss.
 //!
-//! The key covers the command line, the sources, the environment and the files that start ocloc. The compiler's
-//! libraries load only during a compile, so each entry lists those that the dynamic loader opened or looked for,
-//! and is good while they are unchanged.
+//! The key covers the command line, the sources, the environment and the files that start ocloc.
+//! The compiler's libraries load only during a compile, so each entry lists those that the dynamic
+//! loader opened or looked for, and is good while they are unchanged.
 
 mod environment;
 mod key;

@@ -37,7 +37,8 @@ pub(in crate::ocloc) fn trace_loader(command: &mut Command, folder: &Path) {
 }
 
 impl Stamps {
-    /// Stamps the files in the traces of a finished command. Other systems leave no trace, and get `None`.
+    /// Stamps the files in the traces of a finished command. Other systems leave no trace, and get
+    /// `None`.
     pub fn from_trace(command: &Command, folder: &Path) -> Option<Self> {
         let run_folder = command.get_current_dir().unwrap_or(folder);
         let mut paths = BTreeSet::new();

@@ -22,14 +22,14 @@ struct Found {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct InputAndDevice {
     input: usize,
     device: String,
 }
 
 pub(super) struct Expectations<'p> {
     patterns: &'p [NamePattern],
-    found: BTreeMap<Place, Vec<Found>>,
+    found: BTreeMap<InputAndDevice, Vec<Found>>,
 }
 
 impl Sighting {
@@ -62,7 +62,7 @@ impl<'p> Expectations<'p> {
         for Sighting { device, found } in sightings {
             let so_far = self
                 .found
-                .entry(Place { input, device })
+                .entry(InputAndDevice { input, device })
                 .or_insert_with(|| found.clone());
             for (so_far, new) in so_far.iter_mut().zip(found) {
                 so_far.launchable = so_far.launchable.max(new.launchable);
@@ -88,7 +88,7 @@ impl<'p> Expectations<'p> {
                 String::new()
             };
             let name = pattern.typed();
-            for (Place { input, device }, found) in &self.found {
+            for (InputAndDevice { input, device }, found) in &self.found {
                 let message = if found[index].launchable >= needed {
                     continue;
                 } else if found[index].stub >= needed {

@@ -20,13 +20,15 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Check {
-    /// If there are any, each program gets a verdict for each of them, and only the modules that they load are checked.
+    /// If there are any, each program gets a verdict for each of them, and only the modules that
+    /// they load are checked.
     pub devices: Vec<Device>,
     /// The API and the release whose verdict counts.
     pub driver: Driver,
     /// The ceilings for every kernel.
     pub gates: Gates,
-    /// The kernels that each device must have in each input, as whole names, whole words of a name, or patterns.
+    /// The kernels that each device must have in each input, as whole names, whole words of a name,
+    /// or patterns.
     pub expected_kernels: Vec<String>,
     /// If it is set, this compiler settles each verdict that depends on a recompile.
     #[cfg(feature = "ocloc")]
@@ -98,7 +100,7 @@ impl Check {
         let is_all_native = programs
             .iter()
             .flat_map(|program| &program.verdicts)
-            .all(|it| it.verdict == Verdict::Native);
+            .all(|verdict| verdict.verdict == Verdict::Native);
         let passed =
             is_all_native && totals.errors == 0 && totals.unchecked == 0 && errors.is_empty();
         Ok(CheckReport {

@@ -42,7 +42,8 @@ pub struct ModuleCheck {
     /// What is wrong with it.
     #[serde(flatten)]
     pub findings: FindingList,
-    /// Unless devices or a release were asked about, the releases that do not load it natively on its own device.
+    /// Unless devices or a release were asked about, the releases that do not load it natively on
+    /// its own device.
     pub other_releases: Vec<OtherReleases>,
 }
 

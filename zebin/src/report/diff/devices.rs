@@ -141,7 +141,8 @@ fn compare_one(
     diff.kernels = compared.changes;
     diff.unchanged = compared.unchanged;
 
-    // All parts can be the same and still link differently, if they have moved within a module or between two.
+    // All parts can be the same and still link differently, if they have moved within a module or
+    // between two.
     if whole_modules && !diff.differs() {
         old.digests.sort_unstable();
         new.digests.sort_unstable();

@@ -369,7 +369,8 @@ fn globals(module: &Module<'_>) -> Vec<String> {
     globals
 }
 
-/// Hashes what else decides the linked image: where each symbol is, and the code that belongs to no body.
+/// Hashes what else decides the linked image: where each symbol is, and the code that belongs to no
+/// body.
 fn placement(decoded: &Decoded<'_>) -> u64 {
     let module = decoded.module();
     let mut parts = Vec::new();

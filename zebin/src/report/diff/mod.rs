@@ -20,13 +20,15 @@ use serde::Serialize;
 use verdicts::ProgramPrint;
 use xxhash_rust::xxh3::xxh3_128;
 
-/// What to compare. Debug information, intermediate code and the file's layout count only if a verdict changes.
+/// What to compare. Debug information, intermediate code and the file's layout count only if a
+/// verdict changes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Diff {
     /// The modules and kernels that are compared.
     pub filter: Filter,
-    /// The driver for which a worse verdict is a regression. For any other driver it is only a difference.
+    /// The driver for which a worse verdict is a regression. For any other driver it is only a
+    /// difference.
     pub driver: Driver,
 }
 
@@ -34,12 +36,13 @@ pub struct Diff {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct DiffReport {
-    /// Whether anything differs. It is `None` if nothing does in what could be read, but not everything could.
+    /// Whether anything differs. It is `None` if nothing does in what could be read, but not
+    /// everything could.
     pub differs: Option<bool>,
     /// Whether anything got worse, or `None` in the same way.
     ///
-    /// That is so if spill or private memory grew, a SIMD width narrowed, a kernel became a stub or disappeared, or a
-    /// device gets a worse verdict.
+    /// That is so if spill or private memory grew, a SIMD width narrowed, a kernel became a stub or
+    /// disappeared, or a device gets a worse verdict.
     pub regressed: Option<bool>,
     /// Whether the programs' bytes differ, even if only in what does not count.
     pub bytes_differ: bool,

@@ -138,7 +138,8 @@ impl<'p> Counterparts<'p> {
         counterparts
     }
 
-    /// Programs with the same kernels and devices pair in file order. Any other goes by its rarest kernel.
+    /// Programs with the same kernels and devices pair in file order. Any other goes by its rarest
+    /// kernel.
     fn take(&mut self, old: &ProgramPrint) -> Option<&'p ProgramPrint> {
         if let Some(same) = self.by_identity.get_mut(&old.identity) {
             return if same.len() > 1 {

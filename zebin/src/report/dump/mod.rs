@@ -33,9 +33,11 @@ struct Counted {
 }
 
 impl Dump {
-    /// Reports each wanted module on all cores, and hands over in file order what `render` makes of the reports.
+    /// Reports each wanted module on all cores, and hands over in file order what `render` makes of
+    /// the reports.
     ///
-    /// A module for which `render` returns `None` is left out. One that can be read only in part is also a failure.
+    /// A module for which `render` returns `None` is left out. One that can be read only in part is
+    /// also a failure.
     pub fn run<R: Send>(
         &self,
         inputs: &[Input],

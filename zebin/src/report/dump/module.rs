@@ -76,7 +76,8 @@ pub struct ModuleReport {
     /// Its notes, if [`Detail::notes`] asks for them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<Vec<NoteReport>>,
-    /// The text of its zeinfo, if [`Detail::zeinfo`] asks for it. It has only the kernels that the filter selects.
+    /// The text of its zeinfo, if [`Detail::zeinfo`] asks for it. It has only the kernels that the
+    /// filter selects.
     ///
     /// The JSON has it decoded.
     #[serde(
@@ -195,7 +196,8 @@ impl CodeReport {
 }
 
 impl ModuleReport {
-    /// Describes one module. It returns `None` if the filter selects kernels and the module has none of them.
+    /// Describes one module. It returns `None` if the filter selects kernels and the module has
+    /// none of them.
     pub fn new(
         stored: &Stored,
         module: &Module<'_>,

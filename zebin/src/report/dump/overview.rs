@@ -71,7 +71,8 @@ impl Overview {
         rows
     }
 
-    /// Returns up to `count` kernels that spill most. Each is there once, on the device where it spills most.
+    /// Returns up to `count` kernels that spill most. Each is there once, on the device where it
+    /// spills most.
     pub fn worst_spills(&self, count: usize) -> Vec<Row<'_>> {
         let mut spilling = Vec::new();
         for module in &self.modules {

@@ -46,24 +46,25 @@ pub struct DeviceSummary {
 #[derive(Clone, Copy)]
 pub(super) struct Digests {
     module: u128,
-    shared_ir: Option<SharedIr>,
+    shared_ir: Option<SharedIrDigest>,
 }
 
 #[derive(Clone, Copy)]
-struct SharedIr {
+struct SharedIrDigest {
     digest: u128,
     size: u64,
 }
 
 impl Digests {
-    /// The first module of a program also stands for the shared SPIR-V, unless the filter leaves anything out.
+    /// The first module of a program also stands for the shared SPIR-V, unless the filter leaves
+    /// anything out.
     pub fn new(program: &Program, stored: &Stored, filter: &Filter) -> Self {
         let is_first = program
             .modules
             .first()
             .is_some_and(|first| first.location.offsets == stored.location.offsets);
         let shared_ir = if is_first && filter.is_empty() {
-            SharedIr::of(program)
+            SharedIrDigest::of(program)
         } else {
             None
         };
@@ -74,7 +75,7 @@ impl Digests {
     }
 }
 
-impl SharedIr {
+impl SharedIrDigest {
     fn of(program: &Program) -> Option<Self> {
         let archive = Archive::parse(&program.bytes).ok()?;
         let member = archive
@@ -140,7 +141,7 @@ impl SummaryBuilder {
         self.device_of(module).add(&counts);
         self.summary.total.add(&counts);
 
-        if let Some(SharedIr { digest, size }) = digests.shared_ir {
+        if let Some(SharedIrDigest { digest, size }) = digests.shared_ir {
             let is_new = self.seen.insert(digest);
             let counts = DeviceSummary::of_bytes(
                 ByteUse {

@@ -1,4 +1,5 @@
-//! Checks that the zeinfo lists both ends of each call, as the driver demands once it lists any function.
+//! Checks that the zeinfo lists both ends of each call, as the driver demands once it lists any
+//! function.
 
 use super::segments::{SegmentKind, Segments};
 use super::symbols::{Definition, Symbols};

@@ -19,7 +19,8 @@ use symbols::Symbols;
 
 /// Loads a module into memory that the caller owns. [`Decoded::linker`] returns it.
 ///
-/// Allocate each of [`Linker::segments`], and then call [`Linker::load`] for each with all the addresses.
+/// Allocate each of [`Linker::segments`], and then call [`Linker::load`] for each with all the
+/// addresses.
 #[derive(Clone)]
 pub struct Linker<'d> {
     decoded: &'d Decoded<'d>,
@@ -69,7 +70,8 @@ impl<'p> Placement<'p> {
 }
 
 impl Decoded<'_> {
-    /// Resolves the symbols. It fails where the driver's linker would, and on any symbol outside its segment.
+    /// Resolves the symbols. It fails where the driver's linker would, and on any symbol outside
+    /// its segment.
     pub fn linker(&self) -> Result<Linker<'_>> {
         let mut findings = Findings::default();
         let linker = Linker::plan(self, &mut findings);
@@ -80,7 +82,8 @@ impl Decoded<'_> {
             if size - data.len() as u64 > MAX_ZERO_FILLED_BYTES {
                 return Err(error!(
                     Limit,
-                    "{name} takes {size} bytes, past the limit of {MAX_ZERO_FILLED_BYTES} zero bytes"
+                    "{name} takes {size} bytes, past the limit of {MAX_ZERO_FILLED_BYTES} zero \
+                     bytes"
                 ));
             }
         }
@@ -92,7 +95,8 @@ impl Decoded<'_> {
 }
 
 impl<'d> Linker<'d> {
-    /// Decides what each relocation will write before any address is known, and reports what stands in the way.
+    /// Decides what each relocation will write before any address is known, and reports what stands
+    /// in the way.
     pub(crate) fn plan(decoded: &'d Decoded<'d>, findings: &mut Findings) -> Self {
         let segments = Segments::new(decoded);
         let symbols = Symbols::new(decoded, &segments, findings);
@@ -109,7 +113,8 @@ impl<'d> Linker<'d> {
         }
     }
 
-    /// Returns the allocations to make. The code comes first, in the order of the file, and then any data.
+    /// Returns the allocations to make. The code comes first, in the order of the file, and then
+    /// any data.
     pub fn segments(&self) -> &[Segment<'d>] {
         &self.segments.all
     }

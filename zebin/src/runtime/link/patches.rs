@@ -89,7 +89,8 @@ struct Resolver<'d, 'w> {
 }
 
 impl<'d> Resolver<'d, '_> {
-    /// Returns where the relocation's section goes, if it is loaded and the relocation's indices are sound.
+    /// Returns where the relocation's section goes, if it is loaded and the relocation's indices
+    /// are sound.
     fn home_of(&mut self, relocation: &Relocation) -> Option<Home> {
         let module = self.decoded.module;
         let Some(section) = module.sections().get(relocation.section) else {

@@ -29,7 +29,8 @@ pub(super) struct Definition {
 #[derive(Clone)]
 pub(super) struct Symbols<'d> {
     by_name: HashMap<&'d str, Definition>,
-    /// For each symbol that a relocation names, what its name leads to. Names are long, so each is looked up once.
+    /// For each symbol that a relocation names, what its name leads to. Names are long, so each is
+    /// looked up once.
     by_index: Vec<Option<Definition>>,
 }
 

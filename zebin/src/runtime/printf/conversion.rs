@@ -70,7 +70,8 @@ fn take_number(rest: &mut &str) -> Result<usize> {
 }
 
 impl<'a> Conversion<'a> {
-    /// Takes what follows a `%` off the front of the text. It returns `None` if that needs no argument.
+    /// Takes what follows a `%` off the front of the text. It returns `None` if that needs no
+    /// argument.
     pub fn take(rest: &mut &'a str) -> Result<Option<Self>> {
         let flags = take_while(rest, |character| "-+ #0".contains(character));
         let width = take_number(rest)?;

@@ -1,4 +1,5 @@
-//! Walks the records of a printf buffer. They have no length, so the format string has to tell what follows.
+//! Walks the records of a printf buffer. They have no length, so the format string has to tell what
+//! follows.
 
 use super::conversion::{Conversion, Scalar};
 use crate::format::Role;
