@@ -305,3 +305,40 @@ fn files_that_load_or_link_differently_always_differ() {
     }
     assert!(compared > 300, "{compared}");
 }
+
+#[test]
+fn files_that_swap_their_modules_differ() {
+    let sandbox = Sandbox::new();
+    let alchemist = fixture("vector.dg2.26.27.bin");
+    let spilling = fixture("spill.dg2.26.27.bin");
+    sandbox.write("old/1", &alchemist).write("old/2", &spilling);
+    sandbox.write("new/1", &spilling).write("new/2", &alchemist);
+    sandbox
+        .zebin("diff old new")
+        .expect(1, &["1: it holds other modules"]);
+    let battlemage = fixture("vector.bmg-g21.26.27.bin");
+    sandbox
+        .write("old/2", &battlemage)
+        .write("new/1", &battlemage);
+    sandbox
+        .zebin("diff old new --fail-on-regression")
+        .expect(1, &["native -> recompiled"]);
+}
+
+#[test]
+fn spirv_that_is_cut_short_is_a_regression() {
+    let old = fixture("vector.bmg-g21.26.27.bin");
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(
+            "new",
+            with_section(&old, ".spv", &fixture("vector.spv")[..100]),
+        )
+        .write("old", old);
+    sandbox
+        .zebin("check new -d pvc")
+        .expect(1, &["rejected", "cut short"]);
+    sandbox
+        .zebin("diff old new --fail-on-regression")
+        .expect(1, &["recompiled -> rejected"]);
+}

@@ -471,3 +471,14 @@ fn a_member_that_its_device_would_not_find_is_refused() {
         .zebin("pack d -o out")
         .expect(1, &["would not find member dg2"]);
 }
+
+#[test]
+fn a_member_that_is_replaced_as_a_whole_takes_the_shared_spirv_out() {
+    let sandbox = unpacked("vector-generic-ir.fat.26.27.ar");
+    sandbox
+        .shell("rm -r d/64.bmg && zebin unpack bin/spill.bmg-g21.26.27.bin -o d/64.bmg")
+        .expect(0, &[]);
+    sandbox
+        .zebin("pack d -o out")
+        .expect(0, &["member generic_ir is left out"]);
+}

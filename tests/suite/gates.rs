@@ -110,6 +110,18 @@ fn what_is_not_opened_is_named_and_does_not_pass() {
         ),
         ("nested", zstd(b"\x1f\x8b\x08\0"), "gzip"),
         ("k.bin", Vec::new(), "empty"),
+        ("k.bin", vec![0; 9000], "all zeros"),
+        (
+            "k.bin",
+            b"version https://git-lfs.example/spec/v1\n".to_vec(),
+            "LFS",
+        ),
+        ("cut", sound()[..4].to_vec(), "first header"),
+        (
+            "cut",
+            fixture("vector.fat.26.27.ar")[..15268].to_vec(),
+            "ends in padding",
+        ),
         ("old", fixture("vector.patch-tokens"), "patch tokens"),
         ("lib.so", sandbox.read("lib.so"), "not recognised"),
     ] {
@@ -286,4 +298,26 @@ fn a_location_knows_the_extent_of_each_container() {
             (section, start - 16..end)
         ]
     );
+}
+
+#[test]
+fn the_files_of_a_tar_file_are_read_as_files() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.bin", sound())
+        .write("b.bin", fixture("spill.dg2.26.27.bin"));
+    sandbox
+        .shell("gzip -k b.bin && tar cf both.tar a.bin b.bin && tar cf gz.tar a.bin b.bin.gz")
+        .expect(0, &[]);
+    sandbox
+        .zebin("check both.tar")
+        .expect(0, &["2 modules checked: ok"]);
+    sandbox
+        .zebin("check gz.tar")
+        .expect(2, &["(b.bin.gz): it is a gzip file"]);
+    let first_end = 512 + sound().len().next_multiple_of(512);
+    for length in [first_end, first_end + 100, first_end + 512] {
+        sandbox.write("cut.tar", &sandbox.read("both.tar")[..length]);
+        sandbox.zebin("check cut.tar").expect(1, &["cut short"]);
+    }
 }

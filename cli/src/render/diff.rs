@@ -30,6 +30,13 @@ pub fn report(report: &DiffReport, rows: Rows, is_filtered: bool, look: Look) ->
     for device in report.devices.iter().filter(|device| device.differs()) {
         writer.device(device);
     }
+    for file in &report.swapped_files {
+        put!(
+            writer.text,
+            "{}: it holds other modules than before",
+            Safe(file)
+        );
+    }
     writer.verdicts(&report.verdicts);
     match report.differs {
         Some(false) if report.bytes_differ && is_filtered => {

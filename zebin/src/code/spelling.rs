@@ -19,7 +19,8 @@ pub(super) fn is_word_character(character: char) -> bool {
 /// Returns the common form of a demangled name, or of a part of one.
 pub(super) fn normalize(name: &str) -> String {
     let name = name.trim();
-    let tokens = tokens(name.strip_prefix(TYPE_INFO_PREFIX).unwrap_or(name));
+    let mut tokens = tokens(name.strip_prefix(TYPE_INFO_PREFIX).unwrap_or(name));
+    move_const_behind_members(&mut tokens);
     let mut writer = Writer::default();
     let mut rest = &tokens[..];
     while !rest.is_empty() {
@@ -44,6 +45,17 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
+/// Our demangler writes `T const::Params` where the others write `T::Params const`.
+fn move_const_behind_members(tokens: &mut [Token<'_>]) {
+    for start in 0..tokens.len() {
+        if let ["const", ":", ":", member, ..] = tokens[start..]
+            && member.starts_with(is_word_character)
+        {
+            tokens[start..start + 4].rotate_left(1);
+        }
+    }
+}
+
 #[derive(Default)]
 struct Writer {
     text: String,
@@ -64,6 +76,8 @@ impl Writer {
                 self.write(&format!("{{unnamed type#{number}}}"));
                 rest
             }
+            // An empty parameter pack leaves a comma behind in some spellings.
+            [",", "," | ">" | ")", ..] => &tokens[1..],
             ["(", rest @ ..] => after_integer_cast(rest).unwrap_or_else(|| {
                 self.open.push(None);
                 rest
@@ -139,6 +153,8 @@ mod tests {
                 "f()::'lambda'(int)::'lambda0'(g(int))",
                 "f()::{lambda(int)#1}::{lambda(g(int))#2}",
             ],
+            ["f(T<int> const::A::B&)", "f(T<int>::A::B const&)"],
+            ["Pack<int, >", "Pack<int>"],
             ["S::'unnamed'", "S::{unnamed type#1}"],
         ] {
             assert_eq!(normalize(first), normalize(second));

@@ -33,6 +33,7 @@ pub(super) enum Obstacle<'c> {
     GroupSize(&'c Requirement),
     SharedMemory(u32),
     NarrowPointers,
+    Truncated,
     Imports,
 }
 
@@ -44,6 +45,9 @@ pub(super) fn has_way_for_doubles(options: &str) -> bool {
 
 impl<'c> RecompileSource<'c> {
     pub fn obstacle(&self, device: &Device, situation: Situation) -> Option<Obstacle<'c>> {
+        if self.demands.is_truncated {
+            return Some(Obstacle::Truncated);
+        }
         let family = device.family;
         let Demands {
             doubles,
@@ -131,6 +135,7 @@ impl fmt::Display for Obstacle<'_> {
                 f,
                 "the device lacks the {bytes} bytes of SLM that a kernel needs"
             ),
+            Self::Truncated => write!(f, "it is cut short"),
             Self::NarrowPointers => write!(f, "the device has no 32-bit pointers"),
             Self::Imports => write!(f, "it uses a symbol that it does not define"),
         }

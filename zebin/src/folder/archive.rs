@@ -1,5 +1,6 @@
 //! What packing and unpacking an archive have in common.
 
+use super::staleness;
 use crate::driver::Coverage;
 use crate::write::archive::{self, NewMember};
 use crate::{Archive, Device, Driver, Module, Result};
@@ -25,6 +26,16 @@ fn fits(members: &[NewMember<'_>], original: &Archive<'_>) -> bool {
     original.members().count() == members.len()
         && pairs
             .all(|(slot, member)| slot.name == member.name && slot.data.len() == member.data.len())
+}
+
+/// Returns the program digest of each member that is a module.
+pub(super) fn member_programs(members: &[NewMember<'_>]) -> Vec<String> {
+    let modules = members
+        .iter()
+        .filter_map(|member| Module::parse(&member.data).ok());
+    modules
+        .map(|module| staleness::program_digest(&module))
+        .collect()
 }
 
 /// Returns the names of the members whose own device finds no native code in the archive.

@@ -184,6 +184,8 @@ entries! {
         unknown: Vec<String>,
         /// The members that their own device already could not find.
         hidden_members: Vec<String>,
+        /// In an archive with shared SPIR-V, this has the program digest of each module.
+        member_programs: Vec<String>,
         native_on: Vec<NativeEntry>,
     }
 

@@ -104,7 +104,11 @@ fn pack_archive(
     let edit = [ProgramEdit::Changed, ProgramEdit::Unknown]
         .into_iter()
         .find(|&edit| parts.iter().any(|part| part.edit == edit));
-    let edit = edit.unwrap_or(ProgramEdit::Unchanged);
+    let edit = match edit {
+        _ if has_new_program(&members, original) => ProgramEdit::Changed,
+        Some(edit) => edit,
+        None => ProgramEdit::Unchanged,
+    };
     match members
         .iter()
         .position(|member| is_original_shared_ir(member, original))
@@ -147,6 +151,15 @@ fn pack_archive(
         edit,
         warnings,
     })
+}
+
+/// A member can also be replaced as a whole, and then its own manifest tells of no edit.
+fn has_new_program(members: &[NewMember<'_>], original: &Original) -> bool {
+    let recorded = &original.member_programs;
+    !recorded.is_empty()
+        && archive::member_programs(members)
+            .iter()
+            .any(|program| !recorded.contains(program))
 }
 
 /// Shared SPIR-V that the user has added or replaced is taken to describe the edited program.

@@ -152,6 +152,11 @@ fn unpack_archive(bytes: &[u8], archive: &Archive<'_>, folder: &Path) -> Result<
         ir_digest: shared_ir
             .map(|member| digest(member.data))
             .unwrap_or_default(),
+        member_programs: if shared_ir.is_some() {
+            archive::member_programs(&members)
+        } else {
+            Vec::new()
+        },
         hidden_members: archive::hidden_members(bytes, &members),
         ..Original::default()
     };

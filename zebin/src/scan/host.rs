@@ -14,7 +14,11 @@ struct Closed {
     name: &'static str,
 }
 
-const CLOSED_FORMATS: [Closed; 9] = [
+const CLOSED_FORMATS: [Closed; 10] = [
+    Closed {
+        magic: b"\x5d\0\0\x80\0\xff\xff\xff\xff",
+        name: "an LZMA file",
+    },
     Closed {
         magic: b"\x1f\x8b\x08",
         name: "a gzip file",
@@ -144,8 +148,50 @@ impl HostSection {
     }
 }
 
+/// Says why a file that might hold kernels cannot be searched. `name` is `None` for an unpacked
+/// image.
+pub(super) fn fault_of_start(
+    span: &Span,
+    head: &[u8],
+    name: Option<&Path>,
+) -> Result<Option<Error>> {
+    const ELF_IDENTITY_BYTES: usize = 20;
+    const LFS_POINTER: &[u8] = b"version https://git-lfs";
+    if let Some(error) = closed_format(head) {
+        return Ok(Some(error));
+    }
+    let Some(name) = name else {
+        return Ok(None);
+    };
+    let is_cut_elf = head.len() < ELF_IDENTITY_BYTES
+        && (head.starts_with(magic::ELF) || magic::ELF.starts_with(head));
+    let is_cut_archive = head.len() < magic::ARCHIVE.len() && magic::ARCHIVE.starts_with(head);
+    if !head.is_empty() && (is_cut_elf || is_cut_archive) {
+        return Ok(Some(error!(
+            Malformed,
+            "the file ends within its first header"
+        )));
+    }
+    if !is_named_like_module(name) {
+        return Ok(None);
+    }
+    if head.starts_with(LFS_POINTER) {
+        return Ok(Some(error!(
+            Unsupported,
+            "it is only a Git LFS pointer; fetch the file itself"
+        )));
+    }
+    let is_empty = span.skip_zeros(0)?.is_none();
+    Ok(is_empty.then(|| {
+        error!(
+            NotZebin,
+            "the file is empty or all zeros, and so it is not a zebin"
+        )
+    }))
+}
+
 /// Returns the error for a file that starts like one of the formats that are not opened.
-pub(super) fn closed_format(head: &[u8]) -> Option<Error> {
+fn closed_format(head: &[u8]) -> Option<Error> {
     let mut head = head.to_vec();
     // This digit is only bzip2's block size.
     if let [b'B', b'Z', b'h', digit, ..] = &mut head[..] {
@@ -161,7 +207,7 @@ pub(super) fn closed_format(head: &[u8]) -> Option<Error> {
 }
 
 /// A name such as `libkernels.so.2` has its extension before the version.
-pub(super) fn is_named_like_module(path: &Path) -> bool {
+fn is_named_like_module(path: &Path) -> bool {
     let name = path
         .file_name()
         .unwrap_or_default()

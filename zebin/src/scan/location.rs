@@ -39,9 +39,9 @@ pub struct Container {
 pub enum ContainerKind {
     /// The section of a host program, library or object that has this name.
     HostSection(String),
-    /// A fat archive or a static library.
+    /// A fat archive, a static library or a tar file.
     Archive,
-    /// The member of a static library that has this name.
+    /// The member of a static library or a tar file that has this name.
     Member(String),
     /// A zstd frame or a compressed offload bundle.
     Compressed,

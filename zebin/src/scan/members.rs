@@ -12,6 +12,8 @@ use std::ops::Range;
 /// The member that marks a package of separate modules.
 const PACKAGE_MANIFEST: &str = "modules.pkg.yml";
 
+const MOST_PADDING_BYTES: u64 = 8;
+
 pub(super) struct MemberList {
     pub members: Vec<MemberExtent>,
     /// An archive has no end mark, so it ends where something else follows.
@@ -59,6 +61,19 @@ impl MemberList {
                 format,
                 is_host_object,
             });
+        }
+        // Padding only ever comes before a member.
+        let ends_in_padding = list.members.last().is_some_and(|last| {
+            last.name.starts_with("pad_") && last.range.end - last.range.start <= MOST_PADDING_BYTES
+        });
+        if ends_in_padding && list.damage.is_none() && list.length == span.len() {
+            list.damage = Some(
+                error!(
+                    Malformed,
+                    "the archive is cut short: it ends in padding for a member that is missing"
+                )
+                .with_offset(list.length),
+            );
         }
         Ok(list)
     }

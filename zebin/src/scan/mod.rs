@@ -31,6 +31,7 @@ mod region;
 mod search;
 mod span;
 mod tally;
+mod tape;
 
 pub use bookmark::Bookmark;
 pub use each::{Progress, for_each};

@@ -7,10 +7,13 @@ use super::headers::{self, HEAD_BYTES, Layout};
 use super::host::{self, Host, HostSection};
 use super::members::{MemberExtent, MemberList};
 use super::span::Span;
+use super::tape::{Tape, TapeFile};
 use super::{ContainerKind, Location};
 use crate::format::{Format, magic};
 use crate::{Error, Result, SpirV};
 use aho_corasick::{AhoCorasick, MatchKind};
+use std::ops::Range;
+use std::path::Path;
 use std::sync::LazyLock;
 
 /// Four bytes prove little, so this includes the start of the identification block.
@@ -78,7 +81,10 @@ impl Region {
         let start = match self.position {
             None => {
                 self.inspect_start(pending)?;
-                Some(0)
+                match self.position {
+                    Some(end_of_tape) => self.next_magic(end_of_tape)?,
+                    None => Some(0),
+                }
             }
             Some(position) => self.next_magic(position)?,
         };
@@ -109,30 +115,17 @@ impl Region {
 
     fn inspect_start(&mut self, pending: &mut Vec<Pending>) -> Result<()> {
         let head = self.span.peek(0, HEAD_BYTES)?;
-        let is_file = self.nesting.depth == 0;
-        let is_cut_magic = !head.is_empty()
-            && [magic::ELF, magic::ARCHIVE]
-                .iter()
-                .any(|magic| head.len() < magic.len() && magic.starts_with(&head));
-        if let Some(error) = host::closed_format(&head) {
+        let name = match &self.location.member {
+            None if self.nesting.depth == 0 => Some(&*self.location.file),
+            member => member.as_deref().map(Path::new),
+        };
+        if let Some(error) = host::fault_of_start(&self.span, &head, name)? {
             pending.push(self.find(0, 0, FindKind::Unread(error)));
-        } else if is_file && head.is_empty() && host::is_named_like_module(&self.location.file) {
-            pending.push(self.find(
-                0,
-                0,
-                FindKind::Unread(error!(
-                    NotZebin,
-                    "the file is empty, and so it is not a zebin"
-                )),
-            ));
-        } else if is_file && is_cut_magic {
-            pending.push(self.find(
-                0,
-                0,
-                FindKind::Unread(error!(Malformed, "the file ends within its first header")),
-            ));
         } else if headers::format_of(&self.span)? == Format::Other {
             self.host = Host::read(&self.span, &head)?;
+            if let Some(tape) = Tape::read(&self.span, &self.nesting.budget)? {
+                self.tape(tape, pending)?;
+            }
         }
         let length = self.span.len();
         if let Some(end) = self
@@ -374,16 +367,40 @@ impl Region {
             pending.push(self.find(start, 0, FindKind::Unread(damage)));
         }
         for MemberExtent { name, range, .. } in others {
-            let location = inside
-                .advanced(range.start)
-                .entering(ContainerKind::Member(name), range.end - range.start);
-            pending.push(Pending::Region(Self::new(
-                location,
-                rest.slice(range),
-                self.nesting.deeper()?,
-            )));
+            pending.push(self.member(&inside, &rest, name, range)?);
         }
         Ok(())
+    }
+
+    fn tape(&mut self, tape: Tape, pending: &mut Vec<Pending>) -> Result<()> {
+        self.step_over(tape.length);
+        let inside = self
+            .location
+            .clone()
+            .entering(ContainerKind::Archive, tape.length);
+        for TapeFile { name, range } in tape.files {
+            pending.push(self.member(&inside, &self.span, name, range)?);
+        }
+        if let Some(damage) = tape.damage {
+            pending.push(self.find(tape.length, 0, FindKind::Unread(damage)));
+        }
+        Ok(())
+    }
+
+    /// `inside` is the location of the first byte of `archive`.
+    fn member(
+        &self,
+        inside: &Location,
+        archive: &Span,
+        name: String,
+        range: Range<u64>,
+    ) -> Result<Pending> {
+        let kind = ContainerKind::Member(name);
+        let location = inside
+            .advanced(range.start)
+            .entering(kind, range.end - range.start);
+        let region = Self::new(location, archive.slice(range), self.nesting.deeper()?);
+        Ok(Pending::Region(region))
     }
 
     /// In a file of its own, only zeros or another image may follow the members of an archive.

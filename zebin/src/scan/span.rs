@@ -145,9 +145,13 @@ impl Span {
         Ok(None)
     }
 
+    pub fn reader(&self) -> impl io::Read + io::Seek + use<> {
+        positioned_io::SizeCursor::new(self.clone())
+    }
+
     /// Returns a reader from which the `object` crate can take headers.
     pub fn headers(&self) -> object::ReadCache<impl io::Read + io::Seek + use<>> {
-        object::ReadCache::new(positioned_io::SizeCursor::new(self.clone()))
+        object::ReadCache::new(self.reader())
     }
 }
 

@@ -58,6 +58,8 @@ pub(crate) struct Demands {
     pub sub_group_size: Option<Requirement>,
     /// The largest work group that a kernel requires.
     pub group_size: Option<Requirement>,
+    /// Whether it breaks off within an instruction.
+    pub is_truncated: bool,
     /// Whether it was compiled for 32-bit pointers.
     pub has_32_bit_pointers: bool,
     /// The features that some devices lack, and that only a compile can settle.
@@ -92,6 +94,7 @@ impl Demands {
         let has_32_bit_pointers = spirv.triple().starts_with("spirv32");
         let mut demands = Self {
             has_32_bit_pointers,
+            is_truncated: !spirv.is_whole(),
             ..Self::default()
         };
         let mut reader = DemandReader::default();

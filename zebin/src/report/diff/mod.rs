@@ -17,6 +17,9 @@ use devices::Devices;
 use fingerprint::ModulePrint;
 use hashbrown::HashSet;
 use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use verdicts::ProgramPrint;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -50,12 +53,16 @@ pub struct DiffReport {
     pub verdicts: Vec<VerdictChange>,
     /// Every device that either side has a module for.
     pub devices: Vec<DeviceDiff>,
+    /// If two folders have the same modules as a whole, these are their files that hold other ones
+    /// than before.
+    pub swapped_files: Vec<String>,
     /// The parts of the inputs that could not be read, and so were not compared.
     pub errors: Vec<Error>,
 }
 
 /// What is kept of one program. It is small enough to hold two whole libraries.
 struct Prints {
+    file: Arc<Path>,
     digest: u128,
     program: Option<ProgramPrint>,
     modules: Vec<Result<ModulePrint>>,
@@ -67,6 +74,8 @@ struct Side {
     digests: Vec<u128>,
     programs: Vec<ProgramPrint>,
     devices: Devices,
+    /// The digests of the modules in each file, by its path within the input.
+    files: BTreeMap<PathBuf, BTreeSet<u64>>,
 }
 
 impl Diff {
@@ -79,12 +88,13 @@ impl Diff {
     ) -> Result<DiffReport> {
         let mut sides = [Side::default(), Side::default()];
         let mut errors = Vec::new();
+        let inputs = [old.clone(), new.clone()];
         let refusals = scan::for_each(
-            &[old.clone(), new.clone()],
+            &inputs,
             |program| self.prints(program),
             |prints, progress| {
                 on_progress(progress);
-                sides[progress.input].add(prints, &mut errors);
+                sides[progress.input].add(prints, &inputs[progress.input], &mut errors);
                 Ok(())
             },
         )?;
@@ -105,7 +115,13 @@ impl Diff {
 
         let verdicts = verdicts::compare(&old.programs, &new.programs, self.driver);
         let devices = devices::compare(old.devices, new.devices, !self.filter.selects_kernels());
-        let differs = !verdicts.is_empty() || devices.iter().any(DeviceDiff::differs);
+        let has_changed_modules = devices.iter().any(DeviceDiff::differs);
+        let swapped_files = if has_changed_modules {
+            Vec::new()
+        } else {
+            swapped_files(&old.files, &new.files)
+        };
+        let differs = has_changed_modules || !verdicts.is_empty() || !swapped_files.is_empty();
         let regressed = verdicts.iter().any(|change| change.regressed)
             || devices.iter().any(|device| device.regressions() > 0);
         let unless_in_doubt = |answer: bool| (answer || errors.is_empty()).then_some(answer);
@@ -115,6 +131,7 @@ impl Diff {
             bytes_differ: old.digests != new.digests,
             verdicts,
             devices,
+            swapped_files,
             errors,
         })
     }
@@ -132,6 +149,7 @@ impl Diff {
         let is_wanted = !self.filter.selects_kernels() || !modules.is_empty();
         let has_verdicts = is_wanted && !program.bytes.is_empty();
         Prints {
+            file: program.location.file.clone(),
             digest: xxh3_128(&program.bytes),
             program: has_verdicts.then(|| ProgramPrint::new(program, &self.filter)),
             modules,
@@ -140,14 +158,39 @@ impl Diff {
 }
 
 impl Side {
-    fn add(&mut self, prints: Prints, errors: &mut Vec<Error>) {
+    fn add(&mut self, prints: Prints, input: &Input, errors: &mut Vec<Error>) {
         self.digests.push(prints.digest);
-        self.programs.extend(prints.program);
+        // An input that is one file has an empty path within itself.
+        let file = prints
+            .file
+            .strip_prefix(input.name())
+            .unwrap_or(Path::new(""));
+        if let Some(mut program) = prints.program {
+            program.file = file.into();
+            self.programs.push(program);
+        }
         for module in prints.modules {
             match module {
-                Ok(module) => self.devices.add(module),
+                Ok(module) => {
+                    let digest = fingerprint::digest((module.target.name(), module.digest));
+                    self.files.entry(file.into()).or_default().insert(digest);
+                    self.devices.add(module);
+                }
                 Err(error) => errors.push(error),
             }
         }
     }
+}
+
+fn swapped_files(
+    old: &BTreeMap<PathBuf, BTreeSet<u64>>,
+    new: &BTreeMap<PathBuf, BTreeSet<u64>>,
+) -> Vec<String> {
+    let mut swapped = Vec::new();
+    for (path, modules) in old.iter().filter(|(path, _)| !path.as_os_str().is_empty()) {
+        if new.get(path).is_some_and(|others| others != modules) {
+            swapped.push(path.to_string_lossy().into_owned());
+        }
+    }
+    swapped
 }

@@ -8,6 +8,7 @@ use crate::{Device, Driver};
 use hashbrown::HashMap;
 use serde::Serialize;
 use std::collections::{BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
 
 /// A verdict that at least one program gets differently.
 #[derive(Clone, Debug, Serialize)]
@@ -21,6 +22,8 @@ pub struct VerdictChange {
 }
 
 pub(super) struct ProgramPrint {
+    /// The path of its file within the input.
+    pub file: PathBuf,
     /// The hashes of its kernels' names, by which it is recognised in the other input.
     names: BTreeSet<u64>,
     /// A hash of those names, and of the devices that its modules are for.
@@ -61,6 +64,7 @@ impl ProgramPrint {
         }
         let table = coverage.table(&Vec::from_iter(asked));
         Self {
+            file: PathBuf::new(),
             identity: digest((&names, targets)),
             names,
             table,
@@ -74,11 +78,16 @@ pub(super) fn compare(
     new: &[ProgramPrint],
     driver: Driver,
 ) -> Vec<VerdictChange> {
+    let old_by_file = by_file(old);
+    let new_by_file = by_file(new);
     let mut counterparts = Counterparts::new(new);
     let mut changes = Vec::new();
     for program in old {
-        let counterpart = match new {
-            [only] if old.len() == 1 => Some(only),
+        // A runtime loads a file by its name, so the only programs of two files with one name are a
+        // pair.
+        let is_alone = old_by_file[&*program.file].len() == 1;
+        let counterpart = match new_by_file.get(&*program.file).map(Vec::as_slice) {
+            Some(&[only]) if is_alone => Some(only),
             _ => counterparts.take(program),
         };
         // A program without a counterpart shows as kernels that were removed.
@@ -100,6 +109,14 @@ pub(super) fn compare(
         .collect();
     changes.sort_by_key(|verdict| (!verdict.regressed, !verdict.change.is_loss()));
     changes
+}
+
+fn by_file(programs: &[ProgramPrint]) -> HashMap<&Path, Vec<&ProgramPrint>> {
+    let mut files = HashMap::<_, Vec<_>>::new();
+    for program in programs {
+        files.entry(&*program.file).or_default().push(program);
+    }
+    files
 }
 
 impl VerdictChange {
