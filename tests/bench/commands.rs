@@ -35,7 +35,9 @@ pub fn on_modules(inputs: &Inputs) {
         }
         let sequence = |commands: [Vec<String>; 2]| {
             best_with(remove_output, || {
-                commands.iter().for_each(|words| execute(words))
+                for words in &commands {
+                    execute(words);
+                }
             })
         };
         let ours = sequence([
@@ -99,7 +101,8 @@ pub fn on_libraries(_: &Inputs) {
         1.0,
     );
 
-    let (library, mut frames) = (inputs::blender(), Vec::<u8>::new());
+    let library = inputs::blender();
+    let mut frames = Vec::<u8>::new();
     let bytes = std::fs::read(&library).unwrap();
     // Every frame, as zebin unpacks them all: half of them hold SPIR-V.
     let mut rest = &bytes[..];

@@ -28,7 +28,8 @@ pub fn run(inputs: &Inputs) {
         ))
         .parse()
         .unwrap();
-        let (ours, is_small) = (best(|| decode(&bytes)), decoded.kernels().count() <= 2);
+        let ours = best(|| decode(&bytes));
+        let is_small = decoded.kernels().count() <= 2;
         let rate = module.zeinfo_text().len() as f64 / ours / 1e9;
         row(
             &format!("Decode, {label} ({rate:.2} GB/s of zeinfo)"),
@@ -66,12 +67,10 @@ pub fn run(inputs: &Inputs) {
         }
     }
 
-    let (code, names) = (
-        vec![0x41; 100 << 20],
-        (0..100)
-            .map(|index| format!("kernel_{index}"))
-            .collect::<Vec<_>>(),
-    );
+    let code = vec![0x41; 100 << 20];
+    let names = (0..100)
+        .map(|index| format!("kernel_{index}"))
+        .collect::<Vec<_>>();
     let mut sink = vec![1; 101 << 20];
     let ours = best(|| {
         let mut builder = ModuleBuilder::new(Device::find("12.55.8").unwrap());

@@ -7,7 +7,8 @@ pub const ZEBIN: &str = env!("CARGO_BIN_EXE_zebin");
 
 /// The best time in seconds, over at least five runs and about a second. `reset` is not timed.
 pub fn best_with<T>(mut reset: impl FnMut(), mut work: impl FnMut() -> T) -> f64 {
-    let (started, mut times) = (Instant::now(), Vec::new());
+    let started = Instant::now();
+    let mut times = Vec::new();
     while times.len() < 5 || started.elapsed() < Duration::from_secs(1) {
         reset();
         let start = Instant::now();

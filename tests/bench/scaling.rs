@@ -12,12 +12,10 @@ fn generate(count: usize, device: &str) -> Vec<u8> {
     let bytes = std::fs::read("small.bin").unwrap();
     let module = Module::parse(&bytes).unwrap();
     let decoded = module.decode().unwrap();
-    let (kernel, names) = (
-        decoded.kernels().next().unwrap(),
-        (0..count)
-            .map(|index| format!("kernel_{index}"))
-            .collect::<Vec<_>>(),
-    );
+    let kernel = decoded.kernels().next().unwrap();
+    let names = (0..count)
+        .map(|index| format!("kernel_{index}"))
+        .collect::<Vec<_>>();
     let filler = kernel.code().repeat(count);
     let mut builder = ModuleBuilder::new(Device::find(device).unwrap())
         .variables(&[], 8)
@@ -38,20 +36,19 @@ fn generate(count: usize, device: &str) -> Vec<u8> {
 
 fn link_and_launch(bytes: &[u8]) -> [f64; 2] {
     let module = Module::parse(bytes).unwrap();
-    let (decoded, mut memory) = (module.decode().unwrap(), [0; 4096]);
+    let decoded = module.decode().unwrap();
+    let mut memory = [0; 4096];
     let link = best(|| {
         let linker = decoded.linker().unwrap();
         let addresses = vec![1 << 20; linker.segments().len()];
-        (0..addresses.len()).for_each(|index| {
+        for index in 0..addresses.len() {
             linker
                 .load(index, &Placement::new(&addresses), &mut memory)
-                .unwrap()
-        });
+                .unwrap();
+        }
     });
-    let (buffer, value) = (
-        Argument::Buffer(Buffer::default()),
-        Argument::Value(&[0; 4]),
-    );
+    let buffer = Argument::Buffer(Buffer::default());
+    let value = Argument::Value(&[0; 4]);
     let launch = Launch {
         range: NdRange::new([1024], [64]),
         arguments: &[buffer, buffer, value, value],

@@ -487,14 +487,12 @@ fn the_program_exits_1_on_an_error_and_0_on_a_warning() {
             .write("case.bin", bytes)
             .zebin(&format!("check case.bin {}", flags_of(code)))
             .expect(status, &[code.name(), code.advice()]);
-        let (command, is_native) = (
-            format!(
-                "check case.bin --device {} {} --json",
-                simulation_of(code).device,
-                flags_of(code)
-            ),
-            status == 0 && code != Code::Recompiled,
+        let command = format!(
+            "check case.bin --device {} {} --json",
+            simulation_of(code).device,
+            flags_of(code)
         );
+        let is_native = status == 0 && code != Code::Recompiled;
         assert_eq!(
             sandbox
                 .zebin(&command)

@@ -113,7 +113,8 @@ fn host_libraries_objects_and_static_libraries_give_every_module_at_a_location_t
 #[test]
 fn every_wrapper_gives_the_module_exactly_as_stored() {
     let module = fixture("vector.pvc.26.27.bin");
-    let (plain, size) = (bundle(&module), module.len() as u64);
+    let plain = bundle(&module);
+    let size = module.len() as u64;
     let compressed_bundle = |method: u8, body: Vec<u8>| {
         [
             &b"CCOB\x02\0"[..],
@@ -183,7 +184,8 @@ fn a_cache_folder_is_searched_whatever_its_files_are_called() {
 #[test]
 fn a_damaged_module_is_reported_and_hides_nothing() {
     let good = fixture("vector.pvc.26.27.bin");
-    let (bad_table, packed) = (patched(&good, 62, &[99]), zstd(&good));
+    let bad_table = patched(&good, 62, &[99]);
+    let packed = zstd(&good);
     let bad_frame = patched(&packed, packed.len() / 2, &[0xff; 64]);
     for bytes in [
         archive(&[("64.a", &bad_table), ("64.b", &good), ("64.b", &good)]),
@@ -209,7 +211,8 @@ fn a_damaged_module_is_reported_and_hides_nothing() {
 
 #[test]
 fn a_file_without_zebins_says_what_it_holds() {
-    let (sandbox, spirv) = (Sandbox::new(), fixture("vector.spv"));
+    let sandbox = Sandbox::new();
+    let spirv = fixture("vector.spv");
     sandbox.write(
         "lib",
         [
@@ -272,7 +275,8 @@ fn a_large_library_opens_with_a_summary_and_can_list_its_kernels() {
 
 #[test]
 fn the_summary_counts_the_spirv_that_an_archive_shares() {
-    let (sandbox, archive) = (Sandbox::new(), fixture("vector-generic-ir.fat.26.27.ar"));
+    let sandbox = Sandbox::new();
+    let archive = fixture("vector-generic-ir.fat.26.27.ar");
     let members: Vec<_> = zebin::Archive::parse(&archive)
         .unwrap()
         .members()
@@ -301,7 +305,8 @@ fn a_module_past_2_gib_is_found() {
 
 #[test]
 fn extract_writes_one_part_and_leaves_other_files_alone() {
-    let (sandbox, bytes) = (Sandbox::new(), fixture("vector.pvc.26.27.bin"));
+    let sandbox = Sandbox::new();
+    let bytes = fixture("vector.pvc.26.27.bin");
     let module = zebin::Module::parse(&bytes).unwrap();
     let code = module
         .decode()

@@ -29,7 +29,8 @@ fn module(kernels: &[(&str, i32)]) -> Vec<u8> {
 
 #[test]
 fn each_change_is_named_and_only_some_are_regressions() {
-    let (sandbox, old) = (Sandbox::new(), module(&[("a", 64), ("b", 0)]));
+    let sandbox = Sandbox::new();
+    let old = module(&[("a", 64), ("b", 0)]);
     let key = |line: &str| with_text(&old, "simd_size:       16", line);
     let other_device = fixture("vector.pvc.26.27.bin");
     sandbox.write("old", &old);

@@ -14,7 +14,8 @@ fn run_blocks(tools: Option<&str>) {
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     let mut commands = 0;
     for name in pages.chain(["README.md".into()]) {
-        let (text, sandbox) = (page(&name), Sandbox::new());
+        let text = page(&name);
+        let sandbox = Sandbox::new();
         for block in text
             .split("```console")
             .skip(1)
@@ -107,10 +108,8 @@ fn the_manual_lists_every_finding_and_every_limit() {
             "{code:?}"
         );
     }
-    let (source, limits) = (
-        page("zebin/src/limits.rs") + &page("zeinfo-schema/src/limits.rs"),
-        page("docs/limits.md"),
-    );
+    let source = page("zebin/src/limits.rs") + &page("zeinfo-schema/src/limits.rs");
+    let limits = page("docs/limits.md");
     for name in source
         .split("pub const ")
         .skip(1)

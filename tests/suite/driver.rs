@@ -203,7 +203,8 @@ fn linking_gives_the_bytes_of_the_drivers_relocated_image() {
             .write("case.bin", &bytes)
             .loaded_image(module.target().own_device().unwrap(), "case.bin");
         let decoded = module.decode().unwrap();
-        let (image, linker) = (Module::parse(&image).unwrap(), decoded.linker().unwrap());
+        let image = Module::parse(&image).unwrap();
+        let linker = decoded.linker().unwrap();
         let section_of = |kind, name| {
             image
                 .sections()
@@ -231,7 +232,8 @@ fn linking_gives_the_bytes_of_the_drivers_relocated_image() {
             linker
                 .load(segment, &Placement::new(&addresses), &mut ours)
                 .unwrap();
-            let (section, original) = (&image.sections()[index], &module.sections()[index].data);
+            let section = &image.sections()[index];
+            let original = &module.sections()[index].data;
             let mut theirs = section.data.to_vec();
             for relocation in module
                 .relocations()
@@ -245,7 +247,7 @@ fn linking_gives_the_bytes_of_the_drivers_relocated_image() {
                             4
                         };
                 if module.symbols()[relocation.symbol as usize].section == 0 {
-                    // The image has zero for the special symbols; `runtime.rs` tests their values.
+                    // The image has zero for the special symbols; `runtime/` tests their values.
                     theirs[field.clone()].copy_from_slice(&ours[field]);
                 } else if section.role != Role::Code {
                     // The image overwrites data, where the driver's linker adds to it.

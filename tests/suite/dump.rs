@@ -50,7 +50,8 @@ fn json_has_every_module_in_file_order_with_null_for_what_is_absent() {
     );
     assert_eq!(column("iab_version"), json!([1, 1, 1, null, 1]));
     assert_eq!(column("zeinfo_version")[3], "1.20");
-    let (kernel, function) = (&column("kernels")[4][0], &column("functions")[4][1]);
+    let kernel = &column("kernels")[4][0];
+    let function = &column("functions")[4][1];
     let keys = [
         "name",
         "simd",
@@ -118,7 +119,8 @@ fn functions_get_their_types_from_spirv_or_their_name_or_say_why_not() {
 
 #[test]
 fn a_pattern_selects_by_whole_name_then_by_part_or_wildcard() {
-    let (sandbox, names) = (Sandbox::new(), ["add", "add2", "_ZTSN2ns4GemmIfEE"]);
+    let sandbox = Sandbox::new();
+    let names = ["add", "add2", "_ZTSN2ns4GemmIfEE"];
     sandbox.write(
         "m.bin",
         bytes_of(names.iter().fold(builder("dg2"), |builder, name| {
@@ -150,10 +152,8 @@ fn a_pattern_selects_by_whole_name_then_by_part_or_wildcard() {
 
 #[test]
 fn names_fit_a_terminal_and_are_whole_in_a_pipe() {
-    let (sandbox, name) = (
-        Sandbox::new(),
-        format!("_ZTSN2ns4GemmI{}EE", "N2ns5InnerIfEE".repeat(40)),
-    );
+    let sandbox = Sandbox::new();
+    let name = format!("_ZTSN2ns4GemmI{}EE", "N2ns5InnerIfEE".repeat(40));
     sandbox.write(
         "m.bin",
         bytes_of(builder("dg2").kernel(kernel(&name), CODE)),
@@ -178,10 +178,8 @@ fn names_fit_a_terminal_and_are_whole_in_a_pipe() {
 
 #[test]
 fn a_lambda_is_shortened_to_the_function_that_holds_it() {
-    let (sandbox, name) = (
-        Sandbox::new(),
-        "_ZTSZ33integrator_shade_surface_raytracePfiEUlN4sycl7nd_itemILi1EEEE_",
-    );
+    let sandbox = Sandbox::new();
+    let name = "_ZTSZ33integrator_shade_surface_raytracePfiEUlN4sycl7nd_itemILi1EEEE_";
     sandbox.write("m.bin", bytes_of(builder("dg2").kernel(kernel(name), CODE)));
     sandbox
         .shell("script -qec 'stty cols 80; zebin dump m.bin' /dev/null")

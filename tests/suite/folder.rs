@@ -211,7 +211,8 @@ fn edited() -> Sandbox {
 fn the_layout_symbols_and_indices_follow_an_edit() {
     let sandbox = edited();
     let module = packed(&sandbox);
-    let (dispatch, added) = (&module["kernels"][0], &module["kernels"][1]);
+    let dispatch = &module["kernels"][0];
+    let added = &module["kernels"][1];
     assert_eq!(
         serde_json::json!([
             dispatch["slm_bytes"],
@@ -366,7 +367,8 @@ fn a_mistake_gets_its_file_line_and_the_nearest_known_name() {
             "simd_size is 7",
         ),
     ] {
-        let (sandbox, path) = (unpacked("vector.dg2.26.27.bin"), format!("d/{file}"));
+        let sandbox = unpacked("vector.dg2.26.27.bin");
+        let path = format!("d/{file}");
         let line = sandbox
             .text(&path)
             .lines()

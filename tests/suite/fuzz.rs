@@ -21,10 +21,11 @@ fn mutate(seed: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
             0 => drop(bytes.drain(at..end)),
             1 => bytes.insert(at, *random.choice(b" \n-:#'\"[]0\t\r").unwrap()),
             2 => bytes[at..end].fill(random.choice([0, 0xff]).unwrap()),
-            _ => bytes[at..end]
-                .iter_mut()
-                .take(1)
-                .for_each(|byte| *byte = random.u8(..)),
+            _ => {
+                if let Some(byte) = bytes[at..end].first_mut() {
+                    *byte = random.u8(..);
+                }
+            }
         }
     }
     bytes
@@ -38,8 +39,15 @@ fn mutated_inputs_and_past_faults_keep_every_invariant() {
         let regressions = std::fs::read_dir(root().join("tests/fuzz/regressions").join(name))
             .into_iter()
             .flatten();
-        regressions.for_each(|entry| target(&std::fs::read(entry.unwrap().path()).unwrap()));
-        seeds.iter().for_each(|seed| target(seed));
-        (0..400).for_each(|round| target(&mutate(&seeds[round % seeds.len()], &mut random)));
+        for entry in regressions {
+            target(&std::fs::read(entry.unwrap().path()).unwrap());
+        }
+        for seed in &seeds {
+            target(seed);
+        }
+        for round in 0..400 {
+            let mutated = mutate(&seeds[round % seeds.len()], &mut random);
+            target(&mutated);
+        }
     }
 }

@@ -26,7 +26,8 @@ fn elf_with_sections(count: u16, section: [u64; 8], data: &[u8]) -> Vec<u8> {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    let (sandbox, module) = (Sandbox::new(), fixture("vector.dg2.26.27.bin"));
+    let sandbox = Sandbox::new();
+    let module = fixture("vector.dg2.26.27.bin");
     let frame = |blocks: usize| {
         [
             &b"\x28\xb5\x2f\xfd\xa0"[..],
@@ -209,17 +210,15 @@ fn yaml_bombs_are_refused() {
 
 #[test]
 fn names_stay_text_in_a_terminal_and_in_paths() {
-    let (sandbox, names) = (
-        Sandbox::new(),
-        [
-            "\x1b]0;title\x07\u{9b}2J",
-            "../../escape",
-            "/etc/escape",
-            "-rf",
-            "K",
-            "k",
-        ],
-    );
+    let sandbox = Sandbox::new();
+    let names = [
+        "\x1b]0;title\x07\u{9b}2J",
+        "../../escape",
+        "/etc/escape",
+        "-rf",
+        "K",
+        "k",
+    ];
     let module = bytes_of(
         names
             .iter()
@@ -294,7 +293,8 @@ fn a_manifest_reads_nothing_outside_its_folder() {
 
 #[test]
 fn old_data_survives_a_failed_write_an_output_equal_to_the_input_and_a_folder_in_use() {
-    let (sandbox, module) = (Sandbox::new(), fixture("debug.bmg-g21.26.27.bin"));
+    let sandbox = Sandbox::new();
+    let module = fixture("debug.bmg-g21.26.27.bin");
     sandbox
         .write("m", &module)
         .write("mine/file", "mine")

@@ -38,10 +38,8 @@ fn an_edit_never_adds_or_changes_note_8() {
     ] {
         let bytes = fixture(name);
         let original = Module::parse(&bytes).unwrap();
-        let (mut module, mut info) = (
-            original.clone(),
-            original.decode().unwrap().zeinfo().clone(),
-        );
+        let mut module = original.clone();
+        let mut info = original.decode().unwrap().zeinfo().clone();
         info.kernels[0].execution_env.slm_size = 1024;
         module.set_zeinfo(&info).unwrap();
         let rewritten = module.to_bytes().unwrap();
@@ -216,7 +214,8 @@ fn generated_modules_survive_write_read_unpack_and_pack() {
                 random.i64(-1..2),
             );
         }
-        let (expected, bytes) = (builder.zeinfo.clone(), bytes_of(builder));
+        let expected = builder.zeinfo.clone();
+        let bytes = bytes_of(builder);
         let module = Module::parse(&bytes).unwrap();
         assert_eq!(module.decode().unwrap().zeinfo(), &expected);
         assert_eq!(module.relocations().count(), names.len());

@@ -302,7 +302,8 @@ pub fn ngen_module(short_string_table: bool) -> Vec<u8> {
         (56, 1, CODE),
         (20, 7, &note),
     ];
-    let (mut table, mut body) = (Vec::new(), Vec::new());
+    let mut table = Vec::new();
+    let mut body = Vec::new();
     let mut header = |name: u32, kind: u32, offset: usize, size: usize| {
         table.extend([name, kind].map(u32::to_le_bytes).concat());
         table.extend(
