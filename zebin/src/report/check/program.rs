@@ -218,10 +218,13 @@ impl Checker<'_> {
         if self.check.devices.is_empty() {
             self.sightings
                 .push(Sighting::new(target.name().into(), decoded, self.patterns));
+            // The driver's choice is usually the very same memory, which need not be paged in.
+            let is_stored =
+                |code: &[u8]| std::ptr::eq(code, &*stored.bytes) || code == &*stored.bytes;
             let is_taken = |device: &Device| {
                 self.coverage
                     .code_for(device, self.check.driver)
-                    .is_some_and(|code| code == &*stored.bytes)
+                    .is_some_and(is_stored)
             };
             if let Some(device) = target.own_device().filter(is_taken) {
                 other_releases = self.other_releases(&device);
