@@ -98,7 +98,7 @@ pub fn on_libraries(_: &Inputs) {
         "`grep -caF IntelGT`",
         command(&zebin(&format!("dump {files}"))),
         grep,
-        1.0,
+        2.0,
     );
 
     let library = inputs::blender();
