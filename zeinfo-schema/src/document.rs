@@ -21,6 +21,13 @@ impl<'a> ZeInfo<'a> {
         Ok(info)
     }
 
+    /// Keeps the kernels whose name is wanted, and drops all that the other lists say of the rest.
+    pub fn retain_kernels(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        self.kernels.retain(|kernel| is_wanted(kernel.name));
+        self.kernels_misc_info.retain(|info| is_wanted(info.name));
+        self.kernels_cost_info.retain(|info| is_wanted(info.name));
+    }
+
     /// Writes the text as IGC does. It fails on a string that no quoting lets the driver read.
     pub fn emit(&self) -> Result<String> {
         let typical_size = |kernel: &Kernel<'_>| {

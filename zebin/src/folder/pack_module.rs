@@ -99,12 +99,7 @@ impl Packer<'_, '_> {
         let text = yaml::to_driver_subset(yaml, &self.original.unknown)?;
         let mut zeinfo = ZeInfo::decode(text.as_bytes())?;
         let kernels: HashSet<_> = zeinfo.kernels.iter().map(|kernel| kernel.name).collect();
-        zeinfo
-            .kernels_misc_info
-            .retain(|info| kernels.contains(info.name));
-        zeinfo
-            .kernels_cost_info
-            .retain(|info| kernels.contains(info.name));
+        zeinfo.retain_kernels(|name| kernels.contains(name));
         for kernel in self.manifest.follow(&zeinfo) {
             self.warnings.push(format!(
                 "the code of {kernel} is left out: {name} does not list it"

@@ -159,16 +159,10 @@ impl Filter {
     /// Returns the text of a zeinfo that has only the wanted kernels and functions.
     pub(super) fn zeinfo_text(&self, decoded: &Decoded<'_>) -> Result<Vec<u8>> {
         let mut zeinfo = decoded.zeinfo().clone();
-        zeinfo.kernels.retain(|kernel| self.wants(kernel.name));
+        zeinfo.retain_kernels(|name| self.wants(name));
         zeinfo
             .functions
             .retain(|function| self.wants(function.name));
-        zeinfo
-            .kernels_misc_info
-            .retain(|info| self.wants(info.name));
-        zeinfo
-            .kernels_cost_info
-            .retain(|info| self.wants(info.name));
         Ok(zeinfo.emit()?.into_bytes())
     }
 
