@@ -3,15 +3,7 @@
 use crate::support::*;
 use zebin::edit::{Merge, MergeInput, Strip};
 use zebin::format::Role;
-use zebin::{Archive, Device, Module, Verdict, select};
-
-fn member_names(bytes: &[u8]) -> Vec<String> {
-    Archive::parse(bytes)
-        .unwrap()
-        .members()
-        .map(|member| member.name.to_string())
-        .collect()
-}
+use zebin::{Device, Module, Verdict, select};
 
 #[test]
 fn any_merge_is_native_wherever_an_input_is_and_prefers_the_exact_build() {

@@ -321,3 +321,30 @@ fn the_files_of_a_tar_file_are_read_as_files() {
         sandbox.zebin("check cut.tar").expect(1, &["cut short"]);
     }
 }
+
+#[test]
+fn gates_fail_only_past_their_ceiling() {
+    let sandbox = Sandbox::new();
+    for (gate, status) in [
+        ("--max-slm 256", 0),
+        ("--max-slm 255", 1),
+        ("--expect-kernel add", 0),
+        ("--expect-kernel ad", 1),
+        ("--max-spill 0 --max-private 0", 0),
+    ] {
+        sandbox
+            .zebin(&format!("check bin/vector.fat.26.27.ar {gate}"))
+            .expect(status, &[]);
+        sandbox
+            .zebin(&format!(
+                "check bin/vector.fat.26.27.ar --device pvc {gate}"
+            ))
+            .expect(status, &[]);
+    }
+    sandbox
+        .zebin("check bin/spill.dg2.26.27.bin --max-spill 0")
+        .expect(1, &["error[gate] kernel spills"]);
+    sandbox
+        .zebin("check bin/spill.dg2.26.27.bin --max-private 0")
+        .expect(1, &["error[gate] kernel indexes"]);
+}

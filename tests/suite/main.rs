@@ -22,6 +22,7 @@ mod folder;
 mod fuzz;
 mod gates;
 mod hostile;
+mod kept_coverage;
 mod outputs;
 mod real_drivers;
 mod real_tools;

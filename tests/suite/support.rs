@@ -338,3 +338,11 @@ pub fn ngen_module(short_string_table: bool) -> Vec<u8> {
     ];
     [elf.concat(), table, body].concat()
 }
+
+pub fn member_names(bytes: &[u8]) -> Vec<String> {
+    zebin::Archive::parse(bytes)
+        .unwrap()
+        .members()
+        .map(|member| member.name.to_string())
+        .collect()
+}
