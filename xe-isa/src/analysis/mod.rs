@@ -1,0 +1,5 @@
+//! What instructions do, alone and together.
+
+mod flow;
+
+pub use flow::Flow;
