@@ -135,6 +135,11 @@ pub struct Distance {
     pub count: u8,
 }
 
+impl Distance {
+    /// The largest count.
+    pub const LONGEST: u8 = 7;
+}
+
 named_enum! {
     /// The pipe that a [`Distance`] counts in.
     Pipe {

@@ -39,6 +39,8 @@ mod operand;
 mod platform;
 mod register;
 mod slot;
+#[cfg(test)]
+mod testing;
 pub mod text;
 
 pub use data_type::DataType;

@@ -9,7 +9,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-const LONGEST_DISTANCE: u32 = 7;
+const LONGEST_DISTANCE: u32 = Distance::LONGEST as u32;
 const UNTRACKED_ACCUMULATOR: u32 = 0xf0;
 
 /// The upper bits of a code that holds one number, on the platforms from one on.

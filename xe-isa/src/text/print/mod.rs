@@ -1,7 +1,6 @@
 //! Turns code into text.
 
 mod instruction;
-mod labels;
 mod line;
 mod operand;
 
@@ -11,7 +10,7 @@ use super::Reference;
 use crate::{DecodeError, Decoded, Platform, Slot, slots};
 use alloc::string::String;
 use core::fmt::Write;
-use labels::Offsets;
+use crate::analysis::{Offsets, leaders};
 
 /// The column of the mnemonic. The predicate stands before it.
 const MNEMONIC_COLUMN: usize = 8;
@@ -65,7 +64,7 @@ impl Printer {
     /// Finds the targets of the branches in some code.
     pub fn new(platform: Platform, code: &[u8]) -> Self {
         Self {
-            labels: labels::labelled_offsets(platform, code),
+            labels: leaders(platform, code),
             line: Line::default(),
         }
     }

@@ -1,6 +1,6 @@
 //! Prints one operand.
 
-use super::labels::Offsets;
+use crate::analysis::Offsets;
 use super::{Line, SpanKind, Symbols};
 use crate::encoding::sign_extend;
 use crate::text::float::FloatType;

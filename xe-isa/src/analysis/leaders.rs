@@ -1,4 +1,4 @@
-//! Finds the places that get a label.
+//! Finds the places at which a block starts. They also get a label in the text.
 
 use crate::{COMPACT_BYTES, Options, Platform, slots};
 use alloc::vec;
@@ -42,11 +42,11 @@ impl Offsets {
 
 /// Returns the start, each target that is an instruction or the end of the code, and what follows
 /// a branch or the end of the thread.
-pub fn labelled_offsets(platform: Platform, code: &[u8]) -> Offsets {
+pub fn leaders(platform: Platform, code: &[u8]) -> Offsets {
     let mut starts = Offsets::new(code.len());
-    let mut labels = Offsets::new(code.len());
+    let mut leaders = Offsets::new(code.len());
     starts.insert(code.len());
-    labels.insert(0);
+    leaders.insert(0);
     for slot in slots(platform, code) {
         starts.insert(slot.offset);
         if !slot.may_end_block() {
@@ -59,15 +59,15 @@ pub fn labelled_offsets(platform: Platform, code: &[u8]) -> Offsets {
         let ends_block =
             instruction.opcode.form().is_branch() || instruction.options.contains(Options::EOT);
         if ends_block && slot.end() < code.len() {
-            labels.insert(slot.end());
+            leaders.insert(slot.end());
         }
         for source in 0..2 {
             let target = instruction.target(source, slot.offset);
             if let Some(Ok(target)) = target.map(usize::try_from) {
-                labels.insert(target);
+                leaders.insert(target);
             }
         }
     }
-    labels.keep_those_in(&starts);
-    labels
+    leaders.keep_those_in(&starts);
+    leaders
 }

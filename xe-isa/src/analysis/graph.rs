@@ -1,0 +1,171 @@
+//! The control-flow graph: where one lane can go.
+
+use super::Flow;
+use super::leaders::leaders;
+use crate::{Platform, Slot, slots};
+use alloc::vec;
+use alloc::vec::Vec;
+
+/// The blocks of some code, and the ways between them.
+///
+/// A call leads to the next instruction, so each subroutine is a graph of its own.
+#[derive(Clone, Debug)]
+pub struct Graph<'code> {
+    platform: Platform,
+    code: &'code [u8],
+    blocks: Vec<Block>,
+}
+
+/// Instructions that run from the first to the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Block {
+    /// The offset of its first instruction.
+    pub start: usize,
+    /// The offset of its last instruction.
+    pub last: usize,
+    /// The offset past its last instruction.
+    pub end: usize,
+    /// Where its last instruction leads.
+    pub flow: Flow,
+    /// The index of the next block, if a lane can fall into it.
+    pub next: Option<usize>,
+    /// The index of the block that it branches to.
+    pub target: Option<usize>,
+    /// The index of the block that it calls.
+    pub callee: Option<usize>,
+}
+
+impl Block {
+    /// Returns the indices of the blocks that a lane can go to.
+    pub fn successors(&self) -> impl Iterator<Item = usize> + use<> {
+        let target = self.target.filter(|&target| Some(target) != self.next);
+        self.next.into_iter().chain(target)
+    }
+}
+
+impl<'code> Graph<'code> {
+    /// Cuts code into blocks. An instruction that cannot be decoded counts as leading to the next.
+    pub fn new(platform: Platform, code: &'code [u8]) -> Self {
+        let leaders = leaders(platform, code);
+        let mut graph = Self {
+            platform,
+            code,
+            blocks: Vec::new(),
+        };
+        let mut start = 0;
+        for slot in slots(platform, code) {
+            if slot.end() < code.len() && !leaders.contains(slot.end()) {
+                continue;
+            }
+            graph.blocks.push(Block {
+                start,
+                last: slot.offset,
+                end: slot.end(),
+                flow: flow_of(&slot),
+                next: None,
+                target: None,
+                callee: None,
+            });
+            start = slot.end();
+        }
+        for index in 0..graph.blocks.len() {
+            graph.link(index);
+        }
+        graph
+    }
+
+    fn link(&mut self, index: usize) {
+        let mut block = self.blocks[index];
+        if block.flow.reaches_next() && index + 1 < self.blocks.len() {
+            block.next = Some(index + 1);
+        }
+        let starting_at = |offset: Option<i64>| {
+            let offset = usize::try_from(offset?).ok()?;
+            self.block_at(offset)
+                .filter(|&found| self.blocks[found].start == offset)
+        };
+        match block.flow {
+            Flow::Jump { target, .. } => block.target = starting_at(target),
+            Flow::Call { target } => block.callee = starting_at(target),
+            Flow::Break { loop_end, .. } => {
+                let after_loop = starting_at(Some(loop_end)).map(|last| last + 1);
+                block.target = after_loop.filter(|&found| found < self.blocks.len());
+            }
+            _ => {}
+        }
+        self.blocks[index] = block;
+    }
+
+    /// Returns the platform of the code.
+    pub fn platform(&self) -> Platform {
+        self.platform
+    }
+
+    /// Returns the code.
+    pub fn code(&self) -> &'code [u8] {
+        self.code
+    }
+
+    /// Returns the blocks in the order of their offsets.
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// Returns the index of the block that holds a byte.
+    pub fn block_at(&self, offset: usize) -> Option<usize> {
+        let index = self.blocks.partition_point(|block| block.end <= offset);
+        (index < self.blocks.len()).then_some(index)
+    }
+
+    /// Returns the instructions of a block.
+    pub fn slots(&self, block: &Block) -> impl Iterator<Item = Slot<'code>> + use<'code> {
+        slots(self.platform, &self.code[..block.end]).starting_at(block.start)
+    }
+
+    /// Tells for each block whether a lane can get there from the start, also through calls.
+    pub fn reachable(&self) -> Vec<bool> {
+        let mut is_reached = vec![false; self.blocks.len()];
+        let mut pending: Vec<_> = self.block_at(0).into_iter().collect();
+        while let Some(index) = pending.pop() {
+            if !core::mem::replace(&mut is_reached[index], true) {
+                let block = &self.blocks[index];
+                pending.extend(block.successors().chain(block.callee));
+            }
+        }
+        is_reached
+    }
+}
+
+fn flow_of(slot: &Slot<'_>) -> Flow {
+    if !slot.may_end_block() {
+        return Flow::Next;
+    }
+    let decoded = slot.decode();
+    decoded.map_or(Flow::Next, |decoded| decoded.instruction.flow(slot.offset))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{END, code};
+
+    fn successors(source: &str) -> Vec<Vec<usize>> {
+        let code = code(Platform::Xe2, source);
+        let graph = Graph::new(Platform::Xe2, &code);
+        let of_block = |block: &Block| block.successors().collect();
+        graph.blocks().iter().map(of_block).collect()
+    }
+
+    #[test]
+    fn a_goto_takes_its_lanes_to_the_second_label() {
+        let source = format!("(f0.0) goto (16|M0) near far\nnop\nnear: nop\nfar: {END}");
+        assert_eq!(successors(&source), [vec![1, 3], vec![2], vec![3], vec![]]);
+    }
+
+    #[test]
+    fn a_break_leads_past_its_while() {
+        let source = format!("top: break (16|M0) last last\nlast: (f0.0) while (16|M0) top\n{END}");
+        assert_eq!(successors(&source), [vec![2], vec![2, 0], vec![]]);
+    }
+}
