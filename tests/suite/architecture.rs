@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The top-level modules from the lowest to the highest. Each may use only those before it.
-const LAYERS: [&str; 22] = [
+const LAYERS: [&str; 25] = [
     "error", "limits", "suggest", "parallel", "format", "device", "release", "finding", "spirv",
-    "read", "model", "runtime", "driver", "write", "output", "edit", "folder", "scan", "ocloc",
-    "code", "report", "lib",
+    "read", "model", "assembly", "verify", "runtime", "driver", "write", "output", "edit", "debug",
+    "folder", "scan", "ocloc", "code", "report", "lib",
 ];
 
 fn sources(path: &Path) -> Vec<PathBuf> {

@@ -22,15 +22,15 @@
 //! # Ok::<(), zebin::Error>(())
 //! ```
 //!
-//! Reading, [`driver`] and [`runtime`] need only `alloc`. The rest are default features:
+//! Reading, [`isa`], [`driver`] and [`runtime`] need only `alloc`. The rest are default features:
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `write` | `ModuleBuilder`, `Module::write_to` and the module `edit` make and change zebins. |
 //! | `scan` | The module `scan` finds zebins inside libraries, archives and compressed images. |
-//! | `inspect` | The modules `report` and `code` describe, check and compare whole files. |
+//! | `inspect` | The modules `report` and `code` describe, check, disassemble and compare whole files. |
 //! | `folder` | The module `folder` turns a zebin into editable files and back. |
-//! | `ocloc` | The module `ocloc` compiles with `ocloc`, and `code` disassembles with `iga64`. |
+//! | `ocloc` | The module `ocloc` compiles with `ocloc`. |
 //! | `serde` | Findings and the zeinfo implement `Serialize`. |
 #![cfg_attr(not(feature = "std"), no_std)]
 
@@ -39,6 +39,7 @@ extern crate alloc;
 #[macro_use]
 mod error;
 
+mod assembly;
 mod device;
 pub mod driver;
 mod finding;
@@ -49,9 +50,12 @@ mod read;
 mod release;
 pub mod runtime;
 mod spirv;
+mod verify;
 
 #[cfg(feature = "inspect")]
 pub mod code;
+#[cfg(any(feature = "inspect", feature = "folder"))]
+mod debug;
 #[cfg(feature = "write")]
 pub mod edit;
 #[cfg(feature = "folder")]
@@ -72,10 +76,11 @@ mod suggest;
 mod write;
 
 pub use self::spirv::SpirV;
+pub use assembly::assemble;
 pub use device::{Core, Device, Family, IpVersion, Product};
 pub use driver::{Selection, Verdict, select};
 pub use error::{Error, ErrorKind, Result};
-pub use model::{Body, BodyRelocation, Decoded, Function, Kernel, Requirements};
+pub use model::{Body, BodyRelocation, Decoded, EntryPoint, Function, Kernel, Requirements};
 pub use read::{
     Archive, Class, Header, Member, Module, Note, Notes, Relocation, Section, SpecConstant, Symbol,
     Target, TargetMetadata,
@@ -83,4 +88,5 @@ pub use read::{
 pub use release::{Api, Driver, Release, Releases};
 #[cfg(feature = "write")]
 pub use write::{ModuleBuilder, Part};
+pub use xe_isa as isa;
 pub use zeinfo_schema as zeinfo;

@@ -77,7 +77,7 @@ fn read_modules(dump: &Dump, inputs: &[Input], is_large_library: bool) -> zebin:
 /// Gives the driver's verdicts and findings, as `zebin check --json` does. The result is true only
 /// if it passed.
 #[pyfunction]
-#[pyo3(signature = (source, *, device = None, api = "level-zero", driver = None, max_spill = None, max_private = None, max_slm = None, expect_kernel = None, try_compile = false))]
+#[pyo3(signature = (source, *, device = None, api = "level-zero", driver = None, max_spill = None, max_private = None, max_slm = None, expect_kernel = None, try_compile = false, code = false))]
 #[expect(
     clippy::too_many_arguments,
     reason = "each is a keyword argument in Python"
@@ -92,6 +92,7 @@ pub fn check<'py>(
     max_slm: Option<u32>,
     expect_kernel: Option<Names>,
     try_compile: bool,
+    code: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = source.py();
     let mut check = Check::default();
@@ -101,6 +102,7 @@ pub fn check<'py>(
     check.gates.max_private = max_private;
     check.gates.max_slm = max_slm;
     check.expected_kernels = arguments::list(expect_kernel);
+    check.code = code;
     check.try_compile = try_compile.then(zebin::ocloc::Compiler::default);
     let inputs = [arguments::input(source)?];
     let report = py.detach(|| check.run(&inputs, |_| {})).map_err(raise)?;

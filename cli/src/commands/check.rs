@@ -30,6 +30,9 @@ pub struct Args {
     /// may be repeated
     #[arg(long, value_name = "NAME")]
     expect_kernel: Vec<String>,
+    /// Also decode the machine code, and examine it against the zeinfo
+    #[arg(long)]
+    code: bool,
     /// Find out with ocloc whether each recompile would work
     #[arg(long, requires = "device")]
     try_compile: bool,
@@ -49,6 +52,7 @@ impl Args {
         check.gates.max_private = self.max_private;
         check.gates.max_slm = self.max_slm;
         check.expected_kernels = self.expect_kernel.clone();
+        check.code = self.code;
         if self.try_compile {
             interrupt::clean_up_on_signal()?;
             check.try_compile = Some(self.compiler.compiler());

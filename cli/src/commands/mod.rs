@@ -1,5 +1,6 @@
 //! There is one file for each subcommand.
 
+mod asm;
 mod build;
 mod check;
 mod completions;
@@ -27,8 +28,10 @@ pub enum Command {
     Check(check::Args),
     /// Compare two files per device and kernel
     Diff(diff::Args),
-    /// Disassemble kernels and functions with iga64
+    /// Disassemble kernels and functions
     Disasm(disasm::Args),
+    /// Assemble text into bare machine code
+    Asm(asm::Args),
     /// Write modules, or one part of each, into a folder
     Extract(extract::Args),
     /// Compile OpenCL C, SPIR-V or LLVM bitcode with ocloc
@@ -56,6 +59,7 @@ impl Command {
             Self::Check(args) => args.run(terminal),
             Self::Diff(args) => args.run(terminal),
             Self::Disasm(args) => args.run(terminal),
+            Self::Asm(args) => args.run(terminal),
             Self::Extract(args) => args.run(terminal),
             Self::Build(args) => args.run(terminal),
             Self::Unpack(args) => args.run(terminal),

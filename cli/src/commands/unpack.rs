@@ -13,15 +13,24 @@ pub struct Args {
     /// A new or empty folder
     #[arg(short, long, value_name = "DIR")]
     output: OutputFolder,
+    /// Write the code as assembly text, in which instructions can be added and removed
+    #[arg(long)]
+    asm: bool,
 }
 
 impl Args {
-    pub fn run(&self, _: &mut Terminal) -> Result<Status> {
+    pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
         interrupt::clean_up_on_signal()?;
         let folder = self.output.path()?;
         let bytes = options::open(&self.file)?.single()?;
-        zebin::folder::unpack(&bytes, folder)
-            .map_err(|error| error.in_file(self.file.display()))?;
+        let in_file = |error: zebin::Error| error.in_file(self.file.display());
+        if self.asm {
+            for warning in zebin::folder::unpack_as_text(&bytes, folder).map_err(in_file)? {
+                terminal.warning(warning);
+            }
+        } else {
+            zebin::folder::unpack(&bytes, folder).map_err(in_file)?;
+        }
         Ok(Status::Success)
     }
 }

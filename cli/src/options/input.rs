@@ -17,6 +17,14 @@ pub fn read_standard_input() -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Reads a whole file, or standard input.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    if path == STANDARD_STREAM {
+        return read_standard_input();
+    }
+    std::fs::read(path).map_err(Error::io(path))
+}
+
 /// Opens a file, a folder, a location, or standard input.
 pub fn open(path: &Path) -> Result<Input> {
     if path == STANDARD_STREAM {
@@ -60,6 +68,16 @@ pub struct Select {
 impl Select {
     pub fn filter(&self, inputs: &[Input]) -> Result<Filter> {
         Filter::for_devices(Device::find_all(&self.device)?).with_kernels(&self.kernel, inputs)
+    }
+
+    /// Returns the device, for a command that needs exactly one.
+    pub fn one_device(&self) -> Result<Device> {
+        match self.device.as_slice() {
+            [name] => Device::find(name),
+            _ => Err(super::invalid(
+                "bare code is for exactly one --device".into(),
+            )),
+        }
     }
 
     /// Ends a command that has produced `count` results. It is an error if there are none and

@@ -6,9 +6,9 @@ mod output;
 mod tools;
 
 pub use driver::DriverOptions;
-pub use input::{Files, Select, open, read_standard_input};
+pub use input::{Files, Select, open, read, read_standard_input};
 pub use output::{Output, OutputFolder};
-pub use tools::{CompilerOptions, ToolOptions};
+pub use tools::CompilerOptions;
 
 use zebin::{Error, ErrorKind};
 

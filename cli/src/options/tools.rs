@@ -1,4 +1,4 @@
-//! Says where Intel's programs and the build cache are.
+//! Says where ocloc and the build cache are.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use zebin::ocloc::{Compiler, Tools};
 
 #[derive(clap::Args)]
-pub struct ToolOptions {
-    /// The folder of ocloc and iga64, or ocloc itself [default: beside zebin, then PATH]
+struct ToolOptions {
+    /// The folder of ocloc, or ocloc itself [default: beside zebin, then PATH]
     #[arg(long, value_name = "DIR")]
     ocloc_path: Option<OsString>,
-    /// End a run of ocloc or iga64 that takes longer
+    /// End a run of ocloc that takes longer
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
 }

@@ -9,6 +9,7 @@ pub mod diff;
 pub mod hex;
 pub mod kernels;
 pub mod listing;
+pub mod listing_json;
 pub mod module;
 mod signature;
 pub mod summary;

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 /// The colours and the width of standard output. It is cheap to hand to the threads that render.
 #[derive(Clone, Copy)]
 pub struct Look {
-    pub(super) has_colour: bool,
+    pub has_colour: bool,
     /// It is `None` if the output is no terminal, and then nothing is cut.
     pub width: Option<usize>,
 }

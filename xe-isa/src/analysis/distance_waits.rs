@@ -49,7 +49,13 @@ fn pipe_of(instruction: &Instruction) -> Option<Pipe> {
 /// Returns the pipe that a distance without a letter counts in.
 fn inferred_pipe(instruction: &Instruction) -> Pipe {
     let pipe_of_source = |source: &Operand| pipe_of_type(source.data_type);
-    let has = |pipe| instruction.sources.iter().map(pipe_of_source).any(|found| found == pipe);
+    let has = |pipe| {
+        instruction
+            .sources
+            .iter()
+            .map(pipe_of_source)
+            .any(|found| found == pipe)
+    };
     [Pipe::Long, Pipe::Float]
         .into_iter()
         .find(|&pipe| has(pipe))

@@ -81,10 +81,10 @@ pub struct RegisterUse {
     pub offset: usize,
 }
 
-/// Examines code that starts at its first byte and has no padding.
-pub fn examine(graph: &Graph<'_>) -> Examination {
+/// Examines code without padding that is entered at its first byte, and at some other offsets.
+pub fn examine(graph: &Graph<'_>, entries: &[usize]) -> Examination {
     let mut examination = Examination::default();
-    for (block, is_reached) in graph.blocks().iter().zip(graph.reachable()) {
+    for (block, is_reached) in graph.blocks().iter().zip(graph.reachable(entries)) {
         for slot in graph.slots(block) {
             match slot.decode() {
                 Ok(decoded) => examination.look_at(graph, &slot, &decoded.instruction, is_reached),
@@ -134,7 +134,9 @@ impl Examination {
             self.add(offset, FaultKind::Illegal);
         }
         for target in (0..2).filter_map(|source| instruction.target(source, offset)) {
-            let block = usize::try_from(target).ok().and_then(|at| graph.block_at(at));
+            let block = usize::try_from(target)
+                .ok()
+                .and_then(|at| graph.block_at(at));
             if block.is_none_or(|block| graph.blocks()[block].start as i64 != target) {
                 self.add(offset, FaultKind::StrayBranch(target));
                 break;
@@ -180,7 +182,10 @@ impl Display for FaultKind {
         match *self {
             Self::Undecodable(error) => error.fmt(formatter),
             Self::StrayBranch(target) => {
-                write!(formatter, "it branches to offset {target}, where no instruction starts")
+                write!(
+                    formatter,
+                    "it branches to offset {target}, where no instruction starts"
+                )
             }
             Self::Illegal => formatter.write_str("the thread can reach an `illegal` instruction"),
             Self::RunsOffEnd => formatter.write_str("the thread can run past the last instruction"),
@@ -208,7 +213,7 @@ mod tests {
     fn faults(source: &str) -> Vec<String> {
         let code = code(Platform::Xe2, source);
         let graph = Graph::new(Platform::Xe2, &code);
-        let mut faults = examine(&graph).faults;
+        let mut faults = examine(&graph, &[]).faults;
         faults.extend(missing_waits(&graph).unwrap());
         let describe = |fault: &Fault| format!("{}: {}", fault.offset, fault.kind);
         faults.iter().map(describe).collect()
@@ -237,7 +242,10 @@ mod tests {
             "{LOAD}\n(W&f0.0) jmpi use\nsync.nop null {{$1.dst}}\n\
              use: mov (16|M0) r11.0<1>:d r10.0<1;1,0>:d\n{END}"
         );
-        assert_eq!(faults(&source), ["48: r10 is used without a wait for `$1.dst`"]);
+        assert_eq!(
+            faults(&source),
+            ["48: r10 is used without a wait for `$1.dst`"]
+        );
         let waits = source.replace("r10.0<1;1,0>:d", "r10.0<1;1,0>:d {$1.dst}");
         assert!(faults(&waits).is_empty());
     }

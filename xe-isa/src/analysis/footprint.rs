@@ -242,7 +242,9 @@ impl<Visit: FnMut(Access)> Footprint<'_, Visit> {
         let Some(access) = self.start_of(direction, operand) else {
             return;
         };
-        let size = operand.data_type.map_or(4, |found| found.bits().div_ceil(8));
+        let size = operand
+            .data_type
+            .map_or(4, |found| found.bits().div_ceil(8));
         let pattern = match (instruction.opcode.form(), direction) {
             (Form::Call, Direction::Write) | (Form::Return, _) => Pattern::solid(RETURN_BYTES),
             (Form::Call | Form::Jump | Form::TwoTargets | Form::Sync, _) => Pattern::solid(size),
@@ -270,7 +272,10 @@ impl<Visit: FnMut(Access)> Footprint<'_, Visit> {
         let accumulator = Register::first_of(RegisterFile::Accumulator);
         let bits = instruction.destination.data_type.map_or(32, DataType::bits);
         let bytes = u32::from(instruction.lanes) * bits / 8;
-        self.emit(self.access(direction, accumulator, 0), Pattern::solid(bytes));
+        self.emit(
+            self.access(direction, accumulator, 0),
+            Pattern::solid(bytes),
+        );
     }
 
     fn address_words(&mut self, first: u8, count: u8) {

@@ -123,10 +123,18 @@ impl<'code> Graph<'code> {
         slots(self.platform, &self.code[..block.end]).starting_at(block.start)
     }
 
-    /// Tells for each block whether a lane can get there from the start, also through calls.
-    pub fn reachable(&self) -> Vec<bool> {
+    /// Returns the instruction that holds a byte.
+    pub fn slot_at(&self, offset: usize) -> Option<Slot<'code>> {
+        let block = &self.blocks[self.block_at(offset)?];
+        self.slots(block).find(|slot| slot.end() > offset)
+    }
+
+    /// Tells for each block whether a lane can get there from the start or from one of the other
+    /// entries, also through calls.
+    pub fn reachable(&self, entries: &[usize]) -> Vec<bool> {
         let mut is_reached = vec![false; self.blocks.len()];
-        let mut pending: Vec<_> = self.block_at(0).into_iter().collect();
+        let entries = entries.iter().chain(&[0]);
+        let mut pending: Vec<_> = entries.filter_map(|&entry| self.block_at(entry)).collect();
         while let Some(index) = pending.pop() {
             if !core::mem::replace(&mut is_reached[index], true) {
                 let block = &self.blocks[index];

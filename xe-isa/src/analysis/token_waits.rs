@@ -91,7 +91,8 @@ impl State {
             self.issue(instruction);
         }
         self.finish(u32::MAX, TokenAction::AwaitReads);
-        self.0.retain(|pending| pending.writes != RegisterSet::default());
+        self.0
+            .retain(|pending| pending.writes != RegisterSet::default());
     }
 
     fn wait(&mut self, instruction: &Instruction) {
@@ -101,7 +102,9 @@ impl State {
         if let Function::Sync(function) = instruction.function
             && function.takes_tokens()
         {
-            let tokens = instruction.immediate(0).map_or(u32::MAX, |mask| mask as u32);
+            let tokens = instruction
+                .immediate(0)
+                .map_or(u32::MAX, |mask| mask as u32);
             let action = match function {
                 SyncFunction::AllWrites => TokenAction::AwaitWrites,
                 _ => TokenAction::AwaitReads,

@@ -104,8 +104,9 @@ impl Field {
         1 << self.unstored
     }
 
-    pub const fn first_byte(self) -> usize {
-        self.low.start as usize / 8
+    /// Returns the bytes of a field that is one run of whole bytes.
+    pub const fn bytes(self) -> core::ops::Range<usize> {
+        self.low.start as usize / 8..(self.low.start as usize + self.low.width as usize) / 8
     }
 
     #[inline(always)]

@@ -17,6 +17,7 @@ use crate::{Form, Instruction, Opcode, Options, Platform};
 use alloc::string::String;
 use codec::{Bits, Codec, Over};
 use compaction::Compaction;
+use core::ops::Range;
 use layout::LAYOUTS;
 
 /// What [`Slot::decode`](crate::Slot::decode) finds.
@@ -177,21 +178,34 @@ impl Instruction {
         })
     }
 
-    /// Returns the offset in its bytes of the immediate that a source has. It is the place that a
-    /// relocation names.
-    pub fn immediate_offset(&self, source: usize) -> Option<usize> {
+    /// Returns which of its bytes hold the immediate of a source, if whole bytes do.
+    pub fn immediate_bytes(&self, source: usize) -> Option<Range<usize>> {
         let operand = self.sources.get(source)?;
         if !operand.is_immediate() || self.options.contains(Options::Compacted) {
             return None;
         }
         let layout = &LAYOUTS[layout_index(self.platform)];
         let is_long = operand.data_type.is_some_and(|found| found.bits() == 64);
-        let field = match self.opcode.form() {
-            Form::Ternary if layout.is_xe => layout.ternary.sources[source].short_immediate,
-            Form::Unary if is_long && !layout.is_xe => layout::SECOND_IMMEDIATE,
-            Form::Unary | Form::Binary | Form::Math => layout::IMMEDIATE,
-            _ => return None,
-        };
-        Some(field.first_byte())
+        match self.opcode.form() {
+            Form::Ternary if layout.is_xe => {
+                Some(layout.ternary.sources.get(source)?.short_immediate.bytes())
+            }
+            Form::Unary if is_long => {
+                Some(layout::SECOND_IMMEDIATE.bytes().start..layout::IMMEDIATE.bytes().end)
+            }
+            Form::Unary | Form::Binary | Form::Math => Some(layout::IMMEDIATE.bytes()),
+            _ => None,
+        }
+    }
+
+    /// Returns the offset in its bytes of the lowest byte of a source's immediate. It is the place
+    /// that a relocation names.
+    pub fn immediate_offset(&self, source: usize) -> Option<usize> {
+        let bytes = self.immediate_bytes(source)?;
+        // From Xe-LP on, the upper half of a long immediate stands first.
+        if self.platform.is_xe() && bytes.len() == 8 {
+            return Some(layout::IMMEDIATE.bytes().start);
+        }
+        Some(bytes.start)
     }
 }

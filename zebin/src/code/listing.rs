@@ -1,117 +1,167 @@
 //! The assembly text of one body, line by line.
 
 use super::SourceLine;
-use crate::{Body, Error};
+use crate::{Body, BodyRelocation, EntryPoint, Error, Result};
+use std::ops::Range;
+use xe_isa::text::{Line, NoSymbols, Printer};
+use xe_isa::{Platform, slots};
 
-/// The assembly text of one kernel or function.
+/// Some code, with all that is printed beside it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Listing {
-    /// Its name as it is stored.
-    pub name: String,
-    /// Whether it is a function.
-    pub is_function: bool,
-    /// The size of its code.
-    pub code_bytes: usize,
-    /// Why some of the code could not be decoded.
-    pub error: Option<Error>,
-    text: String,
-    relocations: Vec<AtOffset<String>>,
+pub struct Listing<'d> {
+    platform: Platform,
+    code: &'d [u8],
+    printer: Printer,
+    entry_points: Vec<EntryPoint<'d>>,
+    relocations: Vec<BodyRelocation<'d>>,
     /// The source line of each instruction whose line differs from that of the one before.
-    pub(super) source: Vec<AtOffset<SourceLine>>,
+    pub(crate) source: Vec<AtOffset<SourceLine>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct AtOffset<T> {
+pub(crate) struct AtOffset<T> {
     pub offset: u64,
     pub value: T,
 }
 
-/// One instruction or label of a [`Listing`].
-#[derive(Clone, Debug)]
+/// One instruction of a [`Listing`].
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ListingLine<'l> {
-    /// Its offset from the start of the body, or `None` for a label.
-    pub offset: Option<u64>,
+    /// Its offset from the start of the body.
+    pub offset: usize,
+    /// Whether it has the label that is `L` and its offset.
+    pub has_label: bool,
     /// Its text.
-    pub text: &'l str,
-    /// The relocations in it, such as `sym_addr_32 counter+4`.
-    pub relocations: Vec<&'l str>,
+    pub line: &'l Line,
+    /// The symbols and zeinfo keys that name it.
+    pub entry_points: &'l [EntryPoint<'l>],
+    /// The relocations in it.
+    pub relocations: &'l [BodyRelocation<'l>],
     /// Its source line, where that differs from the line of the instruction before.
     pub source: Option<&'l SourceLine>,
+    /// Its source line in any case.
+    pub current_source: Option<&'l SourceLine>,
 }
 
-impl Listing {
-    pub(super) fn new(body: Body<'_>, text: String, error: Option<Error>) -> Self {
-        let mut relocations = Vec::new();
-        for relocation in body.relocations() {
-            let addend = if relocation.addend == 0 {
-                String::new()
-            } else {
-                format!("{:+}", relocation.addend)
-            };
-            let value = format!("{} {}{addend}", relocation.kind, relocation.symbol);
-            relocations.push(AtOffset {
-                offset: relocation.offset,
-                value,
-            });
-        }
+impl<'d> Listing<'d> {
+    /// Makes the listing of a kernel or function. It fails if the instruction set is not known.
+    pub fn of_body(body: Body<'d>) -> Result<Self> {
+        Ok(Self {
+            entry_points: body.entry_points(),
+            relocations: body.relocations().collect(),
+            ..Self::of_code(body.platform()?, body.whole_code())
+        })
+    }
+
+    /// Makes the listing of bare code.
+    pub fn of_code(platform: Platform, code: &'d [u8]) -> Self {
         Self {
-            name: body.name().into(),
-            is_function: body.is_function(),
-            code_bytes: body.code().len(),
-            error,
-            text,
-            relocations,
+            platform,
+            code,
+            printer: Printer::new(platform, code),
+            entry_points: Vec::new(),
+            relocations: Vec::new(),
             source: Vec::new(),
         }
     }
 
-    /// Tells whether the module has source lines for it.
-    pub fn has_source(&self) -> bool {
-        !self.source.is_empty()
+    /// Returns its code.
+    pub fn code(&self) -> &'d [u8] {
+        self.code
     }
 
-    /// Returns the instructions and labels in order.
-    pub fn lines(&self) -> impl Iterator<Item = ListingLine<'_>> {
-        self.text.lines().map(|line| self.line(line))
+    /// Tells whether a branch leads to the end of the code, which then needs a label too.
+    pub fn has_label_at_end(&self) -> bool {
+        !self.code.is_empty() && self.printer.has_label(self.code.len())
     }
 
-    fn line<'l>(&'l self, line: &'l str) -> ListingLine<'l> {
-        let label = ListingLine {
-            offset: None,
-            text: line.trim_ascii_end(),
-            relocations: Vec::new(),
-            source: None,
-        };
-        self.instruction(line).unwrap_or(label)
+    /// Cuts it into runs of whole instructions of about this size. There is at least one.
+    pub fn parts(&self, bytes: usize) -> Vec<Range<usize>> {
+        let mut parts = Vec::new();
+        let mut start = 0;
+        if self.code.len() > bytes {
+            for slot in slots(self.platform, self.code) {
+                if slot.offset - start >= bytes {
+                    parts.push(start..slot.offset);
+                    start = slot.offset;
+                }
+            }
+        }
+        parts.push(start..self.code.len());
+        parts
     }
 
-    /// Reads a line such as `/* [0010]  */ mov ...`.
-    fn instruction<'l>(&'l self, line: &'l str) -> Option<ListingLine<'l>> {
-        let (digits, rest) = line.strip_prefix("/* [")?.split_once(']')?;
-        let offset = u64::from_str_radix(digits, 16).ok()?;
-        let (_, text) = rest.split_once('/')?;
-        let length = if text.contains("Compacted") { 8 } else { 16 };
-        Some(ListingLine {
-            offset: Some(offset),
-            text: text.trim_ascii_end(),
-            relocations: within(&self.relocations, offset, length)
-                .iter()
-                .map(|relocation| &*relocation.value)
-                .collect(),
-            source: within(&self.source, offset, 1)
-                .first()
-                .map(|line| &line.value),
-        })
+    /// Hands over the instructions of one of its [`parts`](Self::parts).
+    ///
+    /// Bytes that are no instruction get a line all the same, and the first of them is the error.
+    pub fn for_each_line(
+        &self,
+        part: Range<usize>,
+        mut visit: impl FnMut(ListingLine<'_>),
+    ) -> Result<()> {
+        let mut printer = self.printer.clone();
+        let start = part.start as u64;
+        let mut entry_points = Cursor::at(&self.entry_points, start, |point| point.offset);
+        let mut relocations = Cursor::at(&self.relocations, start, |field| field.offset);
+        let mut source = Cursor::at(&self.source, start, |line| line.offset);
+        let earlier_lines = &self.source[..self.source.len() - source.rest.len()];
+        let mut current_source = earlier_lines.last().map(|line| &line.value);
+        let mut failure = None;
+        for slot in slots(self.platform, &self.code[..part.end]).starting_at(part.start) {
+            let decoded = slot.decode();
+            if let Err(error) = &decoded
+                && failure.is_none()
+                && slot.bytes.iter().any(|&byte| byte != 0)
+            {
+                failure = Some(self.undecodable(slot.offset, error));
+            }
+            let end = slot.end() as u64;
+            let new_source = source.take_before(end).last().map(|line| &line.value);
+            current_source = new_source.or(current_source);
+            visit(ListingLine {
+                offset: slot.offset,
+                has_label: printer.has_label(slot.offset),
+                line: printer.print(&slot, &decoded, &NoSymbols),
+                entry_points: entry_points.take_before(end),
+                relocations: relocations.take_before(end),
+                source: new_source,
+                current_source,
+            });
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn undecodable(&self, offset: usize, error: &xe_isa::DecodeError) -> Error {
+        let platform = self.platform;
+        error!(
+            Malformed,
+            "at {offset:#x}: it is no code for {platform}: {error}"
+        )
     }
 }
 
-fn within<T>(sorted: &[AtOffset<T>], offset: u64, length: u64) -> &[AtOffset<T>] {
-    let start = sorted.partition_point(|item| item.offset < offset);
-    let count = sorted[start..]
-        .iter()
-        .take_while(|item| item.offset - offset < length)
-        .count();
-    &sorted[start..start + count]
+/// Walks along items that are sorted by offset.
+struct Cursor<'l, T, OffsetOf> {
+    rest: &'l [T],
+    offset_of: OffsetOf,
+}
+
+impl<'l, T, OffsetOf: Fn(&T) -> u64> Cursor<'l, T, OffsetOf> {
+    fn at(items: &'l [T], offset: u64, offset_of: OffsetOf) -> Self {
+        let skipped = items.partition_point(|item| offset_of(item) < offset);
+        let rest = &items[skipped..];
+        Self { rest, offset_of }
+    }
+
+    #[inline]
+    fn take_before(&mut self, end: u64) -> &'l [T] {
+        let before = self
+            .rest
+            .iter()
+            .take_while(|item| (self.offset_of)(item) < end);
+        let (taken, rest) = self.rest.split_at(before.count());
+        self.rest = rest;
+        taken
+    }
 }

@@ -32,6 +32,23 @@ pub enum Core {
 }
 
 impl Core {
+    /// Returns its instruction set.
+    pub const fn platform(self) -> xe_isa::Platform {
+        use xe_isa::Platform;
+        match self {
+            Self::Gen8 => Platform::Gen8,
+            Self::Gen9 => Platform::Gen9,
+            Self::Gen11 => Platform::Gen11,
+            Self::XeLp => Platform::XeLp,
+            Self::XeHp => Platform::XeHp,
+            Self::XeHpg => Platform::XeHpg,
+            Self::XeHpc => Platform::XeHpc,
+            Self::Xe2 => Platform::Xe2,
+            Self::Xe3 => Platform::Xe3,
+            Self::Xe3p => Platform::Xe3p,
+        }
+    }
+
     /// Returns the number that stands for this generation in the gfx core note.
     pub fn number(self) -> u32 {
         self as u32

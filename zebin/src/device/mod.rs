@@ -48,8 +48,8 @@ pub struct Family {
     pub core: Core,
     /// The widest group that `ocloc` knows it by, such as `xe2`.
     pub generation: &'static str,
-    /// The platform name that `iga64` takes.
-    pub iga_platform: &'static str,
+    /// Its instruction set.
+    pub platform: xe_isa::Platform,
     /// The size of a register.
     pub grf_bytes: u32,
     /// The most shared local memory that a work group can have.

@@ -7,15 +7,12 @@ const fn ip(architecture: u32, release: u32, revision: u32) -> IpVersion {
     IpVersion::new(architecture, release, revision)
 }
 
-#[expect(clippy::too_many_arguments, reason = "the columns of a table")]
 const fn family(
     name: &'static str,
     abbreviation: &'static str,
     product_family: u32,
     core: Core,
     generation: &'static str,
-    iga_platform: &'static str,
-    grf_bytes: u32,
     slm_kib: u32,
 ) -> Family {
     Family {
@@ -24,8 +21,8 @@ const fn family(
         product_family,
         core,
         generation,
-        iga_platform,
-        grf_bytes,
+        platform: core.platform(),
+        grf_bytes: core.platform().register_bytes(),
         slm_bytes: slm_kib << 10,
     }
 }
@@ -46,41 +43,32 @@ const fn device(
     }
 }
 
-const BROADWELL: &Family = &family("Broadwell", "bdw", 16, Gen8, "gen8", "8", 32, 64);
-const SKYLAKE: &Family = &family("Skylake", "skl", 18, Gen9, "gen9", "9", 32, 64);
-const KABYLAKE: &Family = &family("Kaby Lake", "kbl", 19, Gen9, "gen9", "9", 32, 64);
-const COFFEELAKE: &Family = &family("Coffee Lake", "cfl", 20, Gen9, "gen9", "9", 32, 64);
-const BROXTON: &Family = &family("Apollo Lake", "bxt", 22, Gen9, "gen9", "9", 32, 64);
-const GEMINILAKE: &Family = &family("Gemini Lake", "glk", 23, Gen9, "gen9", "9", 32, 64);
-const ICELAKE_LP: &Family = &family("Ice Lake", "icllp", 26, Gen11, "gen11", "11", 32, 64);
-const LAKEFIELD: &Family = &family("Lakefield", "lkf", 27, Gen11, "gen11", "11", 32, 64);
-const ELKHARTLAKE: &Family = &family("Elkhart Lake", "ehl", 28, Gen11, "gen11", "11", 32, 64);
-const TIGERLAKE_LP: &Family = &family("Tiger Lake", "tgllp", 29, XeLp, "xe", "12p1", 32, 64);
-const ROCKETLAKE: &Family = &family("Rocket Lake", "rkl", 30, XeLp, "xe", "12p1", 32, 64);
-const ALDERLAKE_S: &Family = &family("Alder Lake S", "adls", 31, XeLp, "xe", "12p1", 32, 64);
-const ALDERLAKE_P: &Family = &family("Alder Lake P", "adlp", 32, XeLp, "xe", "12p1", 32, 64);
-const ALDERLAKE_N: &Family = &family("Alder Lake N", "adln", 33, XeLp, "xe", "12p1", 32, 64);
-const DG1: &Family = &family("DG1", "dg1", 1210, XeLp, "xe", "12p1", 32, 64);
-const XE_HP_SDV: &Family = &family("Xe HP SDV", "xe_hp_sdv", 1250, XeHp, "xe", "12p5", 32, 64);
-const DG2: &Family = &family("Alchemist", "dg2", 1270, XeHpg, "xe", "12p71", 32, 64);
-const PVC: &Family = &family("Ponte Vecchio", "pvc", 1271, XeHpc, "xe", "12p72", 64, 128);
-const METEORLAKE: &Family = &family("Meteor Lake", "mtl", 1272, XeHpg, "xe", "12p71", 32, 64);
-const ARROWLAKE: &Family = &family("Arrow Lake", "arl", 1273, XeHpg, "xe", "12p71", 32, 64);
-const BMG: &Family = &family("Battlemage", "bmg", 1274, Xe2, "xe2", "2", 64, 128);
-const LUNARLAKE: &Family = &family("Lunar Lake", "lnl", 1275, Xe2, "xe2", "2", 64, 128);
-const PTL: &Family = &family("Panther Lake", "ptl", 1300, Xe3, "xe3", "3", 64, 128);
-const NVL_XE3G: &Family = &family("Nova Lake", "nvls", 1340, Xe3, "xe3", "3", 64, 128);
-const NVL: &Family = &family("Nova Lake P", "nvlp", 1360, Xe3p, "xe3p", "3pxpc", 64, 192);
-const CRI: &Family = &family(
-    "Crescent Island",
-    "cri",
-    1380,
-    Xe3p,
-    "xe3p",
-    "3pxpc",
-    64,
-    384,
-);
+const BROADWELL: &Family = &family("Broadwell", "bdw", 16, Gen8, "gen8", 64);
+const SKYLAKE: &Family = &family("Skylake", "skl", 18, Gen9, "gen9", 64);
+const KABYLAKE: &Family = &family("Kaby Lake", "kbl", 19, Gen9, "gen9", 64);
+const COFFEELAKE: &Family = &family("Coffee Lake", "cfl", 20, Gen9, "gen9", 64);
+const BROXTON: &Family = &family("Apollo Lake", "bxt", 22, Gen9, "gen9", 64);
+const GEMINILAKE: &Family = &family("Gemini Lake", "glk", 23, Gen9, "gen9", 64);
+const ICELAKE_LP: &Family = &family("Ice Lake", "icllp", 26, Gen11, "gen11", 64);
+const LAKEFIELD: &Family = &family("Lakefield", "lkf", 27, Gen11, "gen11", 64);
+const ELKHARTLAKE: &Family = &family("Elkhart Lake", "ehl", 28, Gen11, "gen11", 64);
+const TIGERLAKE_LP: &Family = &family("Tiger Lake", "tgllp", 29, XeLp, "xe", 64);
+const ROCKETLAKE: &Family = &family("Rocket Lake", "rkl", 30, XeLp, "xe", 64);
+const ALDERLAKE_S: &Family = &family("Alder Lake S", "adls", 31, XeLp, "xe", 64);
+const ALDERLAKE_P: &Family = &family("Alder Lake P", "adlp", 32, XeLp, "xe", 64);
+const ALDERLAKE_N: &Family = &family("Alder Lake N", "adln", 33, XeLp, "xe", 64);
+const DG1: &Family = &family("DG1", "dg1", 1210, XeLp, "xe", 64);
+const XE_HP_SDV: &Family = &family("Xe HP SDV", "xe_hp_sdv", 1250, XeHp, "xe", 64);
+const DG2: &Family = &family("Alchemist", "dg2", 1270, XeHpg, "xe", 64);
+const PVC: &Family = &family("Ponte Vecchio", "pvc", 1271, XeHpc, "xe", 128);
+const METEORLAKE: &Family = &family("Meteor Lake", "mtl", 1272, XeHpg, "xe", 64);
+const ARROWLAKE: &Family = &family("Arrow Lake", "arl", 1273, XeHpg, "xe", 64);
+const BMG: &Family = &family("Battlemage", "bmg", 1274, Xe2, "xe2", 128);
+const LUNARLAKE: &Family = &family("Lunar Lake", "lnl", 1275, Xe2, "xe2", 128);
+const PTL: &Family = &family("Panther Lake", "ptl", 1300, Xe3, "xe3", 128);
+const NVL_XE3G: &Family = &family("Nova Lake", "nvls", 1340, Xe3, "xe3", 128);
+const NVL: &Family = &family("Nova Lake P", "nvlp", 1360, Xe3p, "xe3p", 192);
+const CRI: &Family = &family("Crescent Island", "cri", 1380, Xe3p, "xe3p", 384);
 
 /// The devices in order of IP version. The first acronym is the name that is shown.
 ///

@@ -10,7 +10,7 @@
 pub enum Severity {
     /// The driver lets it through, but it is likely wrong.
     Warning,
-    /// The driver refuses the module or aborts, or a gate is not met.
+    /// The driver refuses the module or aborts, the code is broken, or a gate is not met.
     Error,
 }
 
@@ -85,6 +85,13 @@ codes! {
     Bindless "bindless" Error "keep the SPIR-V, or load the module through Level Zero",
     Unresolved "unresolved" Error "define the symbol in this module",
     DriverRelease "driver-release" Error "use another driver release, or build with the ocloc of this one",
+    InvalidCode "invalid-code" Error "use machine code for this device, or text in a file that ends in .asm",
+    CodeEnd "code-end" Error "end every path in a send with EOT, or in a function with `ret`",
+    BranchTarget "branch-target" Error "branch to a label",
+    EntryPoint "entry-point" Error "point at an instruction, or edit the text from `zebin unpack --asm`",
+    RelocationTarget "relocation-target" Error "move it with its instruction, or edit the text from `zebin unpack --asm`",
+    RegisterCount "register-count" Error "raise grf_count, or use lower registers",
+    UndeclaredUse "undeclared-use" Error "add the key to the execution_env",
     Gate "gate" Error "change the kernel, or the gate",
     Import "import" Warning "link a module that defines it before creating any kernel",
     SymbolOverrun "symbol-overrun" Warning "correct the symbol's value or size",
@@ -106,6 +113,8 @@ codes! {
     Overlap "overlap" Warning "give each argument its own bytes",
     ArgumentIndex "argument-index" Warning "number the arguments from 0 without gaps",
     NewerDriver "newer-driver" Warning "change it before the driver is upgraded",
+    UnusedDeclaration "unused-declaration" Warning "remove the key",
+    MissingWait "missing-wait" Warning "add the wait to the instruction, or to a `sync.nop` before it",
     RoundTrip "round-trip" Warning "report this as a fault of zebin, with the file",
 }
 

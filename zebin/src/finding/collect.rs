@@ -113,8 +113,17 @@ impl Findings {
     }
 
     pub fn list(&self, situation: Situation) -> FindingList {
+        Self::list_of(self.groups_in(situation))
+    }
+
+    /// Lists the findings whatever their scope.
+    pub fn list_all(&self) -> FindingList {
+        Self::list_of(self.groups.iter())
+    }
+
+    fn list_of<'g>(groups: impl Iterator<Item = &'g Group>) -> FindingList {
         let mut list = FindingList::default();
-        for group in self.groups_in(situation) {
+        for group in groups {
             list.listed.extend_from_slice(&group.listed);
             if group.unlisted > 0 {
                 *list.unlisted.entry(group.code).or_default() += group.unlisted;

@@ -17,7 +17,7 @@ struct Indices<'m> {
 }
 
 impl<'m> Indices<'m> {
-    fn new(what: &'static str, references: impl Iterator<Item = &'m String>) -> Self {
+    fn new(what: &'static str, references: impl Iterator<Item = &'m str>) -> Self {
         let mut by_reference = HashMap::from([("", 0)]);
         for (index, reference) in references.enumerate() {
             by_reference.entry(reference).or_insert(index as u32);
@@ -64,18 +64,8 @@ impl Manifest {
             payloads,
             class: header.class,
             notes: self.notes(device),
-            sections: Indices::new(
-                "section",
-                self.sections
-                    .iter()
-                    .map(|entry| entry.id.as_ref().unwrap_or(&entry.name)),
-            ),
-            symbols: Indices::new(
-                "symbol",
-                self.symbols
-                    .iter()
-                    .map(|entry| entry.id.as_ref().unwrap_or(&entry.name)),
-            ),
+            sections: Indices::new("section", self.sections.iter().map(SectionEntry::reference)),
+            symbols: Indices::new("symbol", self.symbols.iter().map(SymbolEntry::reference)),
             names_index,
             symbols_index: self.generated_section(Role::Symbols).unwrap_or(0),
         };

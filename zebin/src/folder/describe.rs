@@ -1,5 +1,6 @@
 //! Describes a module as a manifest and its payload files.
 
+use super::fingerprint::fingerprints;
 use super::implied::ImpliedSizes;
 use super::manifest::{
     ElfEntry, FIRST, FORMAT_VERSION, Manifest, NotesEntry, Original, RelocationEntry, SectionEntry,
@@ -10,6 +11,7 @@ use crate::format::{PREFETCH_BYTES, Role, SectionType, code_length};
 use crate::output::FileNames;
 use crate::{Device, Header, Module, Notes, Relocation, Section};
 use hashbrown::HashSet;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use zeinfo_schema::ZeInfo;
 
@@ -19,11 +21,14 @@ const ID_NAME_BYTES: usize = 40;
 pub(super) struct Description<'m> {
     pub manifest: Manifest,
     pub files: Vec<PayloadFile<'m>>,
+    pub file_names: FileNames,
 }
 
 pub(super) struct PayloadFile<'m> {
     pub name: String,
-    pub bytes: &'m [u8],
+    pub bytes: Cow<'m, [u8]>,
+    /// The index of its section in the manifest. The files are in this order.
+    pub entry: usize,
 }
 
 /// How the manifest refers to each section, or to each symbol.
@@ -81,6 +86,7 @@ struct Describer<'m> {
     symbols: References,
     files: Vec<PayloadFile<'m>>,
     file_names: FileNames,
+    entries_so_far: usize,
 }
 
 pub(super) fn describe<'m>(module: &'m Module<'m>) -> Description<'m> {
@@ -105,6 +111,7 @@ pub(super) fn describe<'m>(module: &'m Module<'m>) -> Description<'m> {
         ),
         files: Vec::new(),
         file_names: FileNames::default(),
+        entries_so_far: 0,
     };
     let manifest = Manifest {
         format_version: Some(FORMAT_VERSION),
@@ -119,6 +126,7 @@ pub(super) fn describe<'m>(module: &'m Module<'m>) -> Description<'m> {
     Description {
         manifest,
         files: describer.files,
+        file_names: describer.file_names,
     }
 }
 
@@ -161,6 +169,7 @@ fn original(module: &Module<'_>) -> Original {
         zeinfo_digest: digest(module.zeinfo_text()),
         program_digest: staleness::program_digest(module),
         ir_digest: staleness::ir_digest(module),
+        instruction_set: (module.target().family()).map(|family| family.platform.name().into()),
         errors: module
             .error_codes()
             .iter()
@@ -176,7 +185,8 @@ impl<'m> Describer<'m> {
         let name = self.file_names.make(stem, extension);
         self.files.push(PayloadFile {
             name: name.clone(),
-            bytes,
+            bytes: bytes.into(),
+            entry: self.entries_so_far,
         });
         name
     }
@@ -199,8 +209,10 @@ impl<'m> Describer<'m> {
             ..SectionEntry::default()
         };
         let mut entries = Vec::new();
-        for index in 0..self.module.sections().len() {
+        for (index, fingerprint) in fingerprints(self.module).into_iter().enumerate() {
             let mut entry = self.section_header(index);
+            entry.unpacked = fingerprint.map(|fingerprint| fingerprint.to_string());
+            self.entries_so_far = entries.len();
             self.add_contents(index, &mut entry);
             if entry != implied_first {
                 entries.push(entry);
@@ -302,6 +314,7 @@ impl<'m> Describer<'m> {
                 section: self.sections.to(symbol.section.into()),
                 value: symbol.value,
                 size: unless(symbol.size, sizes.of(symbol)),
+                ..SymbolEntry::default()
             });
         }
         // A table that has only its first entry must list it, or there would be no table.

@@ -2,7 +2,7 @@
 
 use super::manifest::{FIRST, Manifest, SectionEntry, SymbolEntry};
 use crate::format::{Role, SymbolType, code_length};
-use crate::{Class, Device, Header, Notes, Result, Section, Symbol, TargetMetadata};
+use crate::{Class, Device, Header, Notes, Result, Section, Symbol, Target, TargetMetadata};
 
 /// Knows the size of a symbol that has none in the manifest. For a kernel's symbol, that is the
 /// length of its code.
@@ -58,6 +58,17 @@ impl Manifest {
             access_detection_version: given.access_detection_version,
             iab_version: given.iab_version.unwrap_or(implied.iab_version),
         }
+    }
+
+    /// Returns the instruction set of the device, or of the family or core that the notes name.
+    pub fn platform(&self) -> Result<xe_isa::Platform> {
+        let device = self.device.as_deref().map(Device::find).transpose()?;
+        let target = Target::new(&self.header(device)?, &self.notes(device));
+        let unknown = || error!(InvalidInput, "assembly text needs a `device` that is known");
+        target
+            .family()
+            .map(|family| family.platform)
+            .ok_or_else(unknown)
     }
 
     pub fn header(&self, device: Option<Device>) -> Result<Header> {

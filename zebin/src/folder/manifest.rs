@@ -7,8 +7,8 @@ use crate::format::{Binding, FileType, RelocationType, Role, SectionType, Symbol
 use serde::{Deserialize, Deserializer, Serialize};
 use zeinfo_schema::shape::{Key, Shape};
 
-/// Version 2 added what [`Original`] says about edits and devices. A version 1 manifest reads as
-/// one without that.
+/// Version 2 added assembly text, and what [`Original`] says about edits and devices. A version 1
+/// manifest reads as one without those.
 pub(super) const FORMAT_VERSION: u32 = 2;
 pub(super) const MANIFEST_FILE: &str = "manifest.yaml";
 pub(super) const ZEINFO_FILE: &str = "zeinfo.yaml";
@@ -139,6 +139,10 @@ entries! {
         /// This file has the part of the metrics note that lies past its recorded size.
         overflow_file: Option<String>,
         relocations: Vec<RelocationEntry>,
+        /// For a table that assembly text fills, this has the rank by offset of each entry.
+        order: Option<String>,
+        /// The fingerprint of code as it was unpacked.
+        unpacked: Option<String>,
     }
 
     SymbolEntry {
@@ -151,6 +155,10 @@ entries! {
         value: u64,
         /// If a kernel's symbol has none, its size follows the code.
         size: Option<u64>,
+        /// In assembly text, this label gives the value.
+        label: Option<String>,
+        /// In assembly text, this label gives the size.
+        end: Option<String>,
     }
 
     RelocationEntry {
@@ -175,6 +183,8 @@ entries! {
         program_digest: String,
         /// The digest of a module's intermediate code, or of an archive's shared member.
         ir_digest: String,
+        /// The instruction set of its code.
+        instruction_set: Option<String>,
         /// The file that has the original without its payloads, if that is not laid out as we
         /// would.
         layout: Option<String>,
@@ -208,16 +218,29 @@ impl SectionEntry {
         }
     }
 
+    pub fn section_type(&self) -> SectionType {
+        self.kind.unwrap_or(Role::usual_header(&self.name).kind)
+    }
+
     pub fn role(&self) -> Role {
-        Role::of(
-            self.kind.unwrap_or(Role::usual_header(&self.name).kind),
-            &self.name,
-        )
+        Role::of(self.section_type(), &self.name)
+    }
+
+    /// Returns how other entries refer to it.
+    pub fn reference(&self) -> &str {
+        self.id.as_ref().unwrap_or(&self.name)
     }
 
     /// Returns the reference to what a relocation table applies to.
     pub fn target(&self) -> &str {
         self.info.as_deref().unwrap_or(implied_target(&self.name))
+    }
+}
+
+impl SymbolEntry {
+    /// Returns how other entries refer to it.
+    pub fn reference(&self) -> &str {
+        self.id.as_ref().unwrap_or(&self.name)
     }
 }
 

@@ -6,18 +6,22 @@
 
 mod archive;
 mod assemble;
+mod code_edits;
 mod describe;
 mod files;
+mod fingerprint;
 mod follow;
+mod from_text;
 mod implied;
 mod manifest;
 mod native_devices;
 mod pack;
 mod pack_module;
 mod staleness;
+mod to_text;
 mod unpack;
 mod yaml;
 
 pub use pack::{Packed, pack};
-pub use unpack::unpack;
+pub use unpack::{unpack, unpack_as_text};
 pub use yaml::zeinfo_from_yaml;

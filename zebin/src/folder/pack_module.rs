@@ -1,14 +1,16 @@
 //! Packs the folder of one module.
 
 use super::assemble::Payloads;
+use super::code_edits::{Before, CodeEdits};
 use super::files::Folder;
+use super::from_text::follow_starts;
 use super::manifest::{Manifest, NotesEntry, Original, ZEINFO_FILE, digest};
 use super::staleness::{self, ProgramEdit};
 use super::yaml;
 use crate::driver::{Code, Finding};
 use crate::format::Role;
 use crate::limits::MAX_UNPACKED_BYTES;
-use crate::{ErrorKind, Module, Result};
+use crate::{ErrorKind, Module, Result, debug};
 use hashbrown::{HashMap, HashSet};
 use zeinfo_schema::ZeInfo;
 
@@ -124,23 +126,41 @@ impl Packer<'_, '_> {
     fn finish(self) -> Result<PackedModule> {
         let Self {
             folder,
-            manifest,
+            mut manifest,
             original,
             contents,
             mut warnings,
         } = self;
         let is_hand_written = manifest.original.is_none();
         let layout = folder.layout(&original)?;
-        let payloads: Payloads<'_> = contents
+        let before = Before::new(&manifest).map_err(|error| folder.in_manifest(error))?;
+        let in_manifest = |error| folder.in_manifest(error);
+        let texts = manifest
+            .assemble_texts(&folder.shown, &contents)
+            .map_err(in_manifest)?;
+        manifest.follow_texts(&texts).map_err(in_manifest)?;
+        let mut payloads: Payloads<'_> = contents
             .iter()
             .map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
             .collect();
-        let mut module = manifest
-            .assemble(&payloads, &layout)
-            .map_err(|error| folder.in_manifest(error))?;
+        payloads.extend(texts.iter().map(|text| (&*text.file, &*text.assembly.code)));
+        let mut module = manifest.assemble(&payloads, &layout).map_err(in_manifest)?;
+        if let Some(zeinfo) = follow_starts(module.zeinfo_text(), &texts).map_err(in_manifest)? {
+            module.set_data(Role::ZeInfo, zeinfo);
+        }
         let mut bytes = write(&module).map_err(|error| folder.in_manifest(error))?;
 
         let is_untouched = digest(&bytes) == original.digest;
+        let mut code_verdict = Ok(Vec::new());
+        if !is_untouched {
+            let edits = CodeEdits::new(&module, &before, &texts);
+            code_verdict = edits.verify(&module);
+            let moves = edits.moves();
+            if !moves.is_empty() && module.section(Role::Dwarf).is_some() {
+                warnings.extend(debug::follow(&mut module, &moves));
+                bytes = write(&module).map_err(|error| folder.in_manifest(error))?;
+            }
+        }
         let is_zeinfo_edited = digest(module.zeinfo_text()) != original.zeinfo_digest;
         let edit = if is_untouched || is_hand_written {
             ProgramEdit::Unchanged
@@ -192,6 +212,7 @@ impl Packer<'_, '_> {
                 .in_file(folder.shown.display()));
         }
         warnings.extend(findings.iter().map(ToString::to_string));
+        warnings.extend(code_verdict.map_err(|error| error.in_file(folder.shown.display()))?);
         Ok(PackedModule {
             bytes,
             with_old_ir,

@@ -4,7 +4,7 @@ use super::describe::{Description, PayloadFile, describe};
 use super::manifest::{
     FORMAT_VERSION, LAYOUT_FILE, MANIFEST_FILE, Manifest, MemberEntry, Original, digest,
 };
-use super::{archive, native_devices, yaml};
+use super::{archive, native_devices, to_text, yaml};
 use crate::format::{Format, Role};
 use crate::output::{self, FileNames};
 use crate::write::archive::NewMember;
@@ -16,22 +16,52 @@ use std::path::Path;
 /// Each thread writes this many files at a time.
 const FILES_PER_JOB: usize = 64;
 
+/// How code is written.
+#[derive(Clone, Copy, PartialEq)]
+enum CodeForm {
+    Binary,
+    Text,
+}
+
+struct Unpacker {
+    form: CodeForm,
+    warnings: Vec<String>,
+}
+
 /// Writes a zebin, or a fat archive with a folder for each member, into a new or empty folder.
 pub fn unpack(bytes: &[u8], folder: &Path) -> Result<()> {
-    if Format::of(bytes) == Format::Archive {
-        let archive = Archive::parse(bytes)?;
-        return output::write_folder(folder, |folder| {
-            write_manifest(
-                folder,
-                unpack_archive(bytes, &archive, folder)?,
-                Some(bytes),
-            )
-        });
+    Unpacker::run(CodeForm::Binary, bytes, folder)?;
+    Ok(())
+}
+
+/// Does the same, with the code as assembly text in which instructions can be added and removed.
+///
+/// It returns a warning for each kernel whose code has to stay binary.
+pub fn unpack_as_text(bytes: &[u8], folder: &Path) -> Result<Vec<String>> {
+    Unpacker::run(CodeForm::Text, bytes, folder)
+}
+
+impl Unpacker {
+    fn run(form: CodeForm, bytes: &[u8], folder: &Path) -> Result<Vec<String>> {
+        let mut unpacker = Self {
+            form,
+            warnings: Vec::new(),
+        };
+        if Format::of(bytes) == Format::Archive {
+            let archive = Archive::parse(bytes)?;
+            output::write_folder(folder, |folder| {
+                let manifest = unpack_archive(bytes, &archive, folder, &mut unpacker)?;
+                write_manifest(folder, manifest, Some(bytes))
+            })?;
+        } else {
+            let module = Module::parse(bytes)?;
+            output::write_folder(folder, |folder| {
+                let manifest = unpack_module(&module, folder, &mut unpacker)?;
+                write_manifest(folder, manifest, Some(bytes))
+            })?;
+        }
+        Ok(unpacker.warnings)
     }
-    let module = Module::parse(bytes)?;
-    output::write_folder(folder, |folder| {
-        write_manifest(folder, unpack_module(&module, folder)?, Some(bytes))
-    })
 }
 
 fn write(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
@@ -56,21 +86,26 @@ fn write_layout(folder: &Path, manifest: &mut Manifest, layout: &[u8]) -> Result
 }
 
 /// Writes the payloads, and returns the manifest.
-fn unpack_module(module: &Module<'_>, folder: &Path) -> Result<Manifest> {
-    let Description {
-        mut manifest,
-        files,
-    } = describe(module);
-    if !packs_back(&manifest, &files, &[], module) {
+fn unpack_module(module: &Module<'_>, folder: &Path, unpacker: &mut Unpacker) -> Result<Manifest> {
+    let mut description = describe(module);
+    if !packs_back(&description, &[], module) {
         let layout = without_payloads(module);
-        if !packs_back(&manifest, &files, &layout, module) {
+        if !packs_back(&description, &layout, module) {
             return Err(error!(
                 Malformed,
                 "its sections overlap its headers or tables in a way that a manifest cannot record"
             ));
         }
-        write_layout(folder, &mut manifest, &layout)?;
+        write_layout(folder, &mut description.manifest, &layout)?;
     }
+    if unpacker.form == CodeForm::Text {
+        unpacker
+            .warnings
+            .extend(to_text::convert(&mut description, module)?);
+    }
+    let Description {
+        manifest, files, ..
+    } = description;
     parallel::map_in_order(
         files.chunks(FILES_PER_JOB),
         None,
@@ -83,22 +118,17 @@ fn unpack_module(module: &Module<'_>, folder: &Path) -> Result<Manifest> {
 
 fn write_files(folder: &Path, files: &[PayloadFile<'_>]) -> Result<()> {
     for file in files {
-        write(folder, &file.name, file.bytes)?;
+        write(folder, &file.name, &file.bytes)?;
     }
     Ok(())
 }
 
-fn packs_back(
-    manifest: &Manifest,
-    files: &[PayloadFile<'_>],
-    layout: &[u8],
-    original: &Module<'_>,
-) -> bool {
+fn packs_back(description: &Description<'_>, layout: &[u8], original: &Module<'_>) -> bool {
+    let files = description.files.iter();
     let payloads = files
-        .iter()
-        .map(|file| (file.name.as_str(), file.bytes))
+        .map(|file| (file.name.as_str(), &*file.bytes))
         .collect();
-    let Ok(module) = manifest.clone().assemble(&payloads, layout) else {
+    let Ok(module) = description.manifest.clone().assemble(&payloads, layout) else {
         return false;
     };
     module.plan().is_ok_and(|plan| plan.gives(original.source))
@@ -126,14 +156,20 @@ fn extent(section: &Section<'_>) -> Range<usize> {
 }
 
 /// Writes the members, and returns the manifest.
-fn unpack_archive(bytes: &[u8], archive: &Archive<'_>, folder: &Path) -> Result<Manifest> {
+fn unpack_archive(
+    bytes: &[u8],
+    archive: &Archive<'_>,
+    folder: &Path,
+    unpacker: &mut Unpacker,
+) -> Result<Manifest> {
     let mut names = FileNames::default();
     names.make(MANIFEST_FILE, "");
     names.make(LAYOUT_FILE, "");
     let mut entries = Vec::new();
     for member in archive.members() {
         entries.push(
-            unpack_member(member, folder, &mut names).map_err(|error| error.at(&member.name))?,
+            unpack_member(member, folder, &mut names, unpacker)
+                .map_err(|error| error.at(&member.name))?,
         );
     }
 
@@ -176,7 +212,12 @@ fn unpack_archive(bytes: &[u8], archive: &Archive<'_>, folder: &Path) -> Result<
     Ok(manifest)
 }
 
-fn unpack_member(member: &Member<'_>, folder: &Path, names: &mut FileNames) -> Result<MemberEntry> {
+fn unpack_member(
+    member: &Member<'_>,
+    folder: &Path,
+    names: &mut FileNames,
+    unpacker: &mut Unpacker,
+) -> Result<MemberEntry> {
     let entry = MemberEntry {
         name: member.name.to_string(),
         ..MemberEntry::default()
@@ -192,7 +233,7 @@ fn unpack_member(member: &Member<'_>, folder: &Path, names: &mut FileNames) -> R
     let name = names.make(&member.name, "");
     let path = folder.join(&name);
     fs::create_dir(&path).map_err(Error::io(&path))?;
-    write_manifest(&path, unpack_module(&module, &path)?, None)?;
+    write_manifest(&path, unpack_module(&module, &path, unpacker)?, None)?;
     Ok(MemberEntry {
         folder: Some(name),
         ..entry

@@ -31,19 +31,13 @@ pub const EM_INTELGT: u16 = 205;
 /// The zero bytes that the hardware may prefetch past the end of the code.
 pub const PREFETCH_BYTES: usize = 128;
 
+/// All platforms agree on where an instruction ends, so any serves to cut code into them.
+pub(crate) const ANY_PLATFORM: xe_isa::Platform = xe_isa::Platform::Xe2;
+
 /// Returns the length of machine code without the zeros after it.
 ///
 /// An instruction can end in zeros, so this walks the instructions. Each has 16 bytes, or 8 if it
 /// is compacted.
 pub fn code_length(code: &[u8]) -> usize {
-    let used = code
-        .iter()
-        .rposition(|&byte| byte != 0)
-        .map_or(0, |last| last + 1);
-    let mut end = 0;
-    while end < used {
-        let is_compacted = code.get(end + 3).is_some_and(|byte| byte & 0x20 != 0);
-        end += if is_compacted { 8 } else { 16 };
-    }
-    end.min(code.len())
+    xe_isa::without_padding(ANY_PLATFORM, code).len()
 }

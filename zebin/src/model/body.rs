@@ -1,10 +1,11 @@
 //! What kernels and functions have in common.
 
 use super::{Decoded, Function, Kernel, Requirements};
-use crate::format::RelocationType;
-use crate::{Family, Module, Relocation};
+use crate::format::{RelocationType, code_length};
+use crate::{Family, Module, Relocation, Result};
 use alloc::{boxed::Box, vec::Vec};
 use once_cell::race::OnceBox;
+use xe_isa::Platform;
 use zeinfo_schema::ExecutionEnv;
 
 /// A named run of machine code. [`Decoded::bodies`] returns them.
@@ -18,16 +19,29 @@ pub enum Body<'d> {
 
 /// A field in the code of a [`Body`] that the linker fills in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct BodyRelocation<'d> {
     /// Where the field is, from the start of the body.
     pub offset: u64,
     /// What goes there.
+    #[cfg_attr(feature = "serde", serde(rename = "type"))]
     pub kind: RelocationType,
     /// The name of the symbol.
     pub symbol: &'d str,
     /// The number that is added to the symbol's address.
     pub addend: i64,
+}
+
+/// It prints as `sym_addr_32 counter+4`.
+impl core::fmt::Display for BodyRelocation<'_> {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(formatter, "{} {}", self.kind, self.symbol)?;
+        match self.addend {
+            0 => Ok(()),
+            addend => write!(formatter, "{addend:+}"),
+        }
+    }
 }
 
 impl<'d> Body<'d> {
@@ -57,6 +71,31 @@ impl<'d> Body<'d> {
             Self::Kernel(kernel) => kernel.code(),
             Self::Function(function) => function.code(),
         }
+    }
+
+    /// Returns its code together with the functions that only it calls, which follow a kernel in
+    /// its section.
+    pub fn whole_code(&self) -> &'d [u8] {
+        let own = self.code();
+        let Self::Kernel(kernel) = self else {
+            return own;
+        };
+        let section = kernel.section().map_or(&[][..], |section| &section.data);
+        let rest = &section[own.len()..];
+        &section[..own.len() + code_length(rest)]
+    }
+
+    /// Returns `kernel` or `function`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Kernel(_) => "kernel",
+            Self::Function(_) => "function",
+        }
+    }
+
+    /// Returns the instruction set of its code. It fails if the notes name no known device.
+    pub fn platform(&self) -> Result<Platform> {
+        self.decoded().platform()
     }
 
     /// Returns the family of devices whose instruction set the code is in, if the notes name a
@@ -105,11 +144,14 @@ impl<'d> Body<'d> {
         }
     }
 
-    /// Returns the relocations in its code, by offset.
+    /// Returns the relocations in its code, by offset. A kernel has all those of its section.
     pub fn relocations(&self) -> impl Iterator<Item = BodyRelocation<'d>> + use<'d> {
         let decoded = self.decoded();
         let start = self.start();
-        let end = start.saturating_add(self.code().len() as u64);
+        let end = match self {
+            Self::Kernel(_) => u64::MAX,
+            Self::Function(function) => start.saturating_add(function.code().len() as u64),
+        };
         let in_section = self.section_index().map_or(&[][..], |section| {
             decoded.relocations.of(decoded.module, section)
         });

@@ -5,9 +5,11 @@ use super::parts::{KernelIndex, KernelParts};
 use super::{Body, Function, Kernel, call_graph};
 use crate::format::HOLDER;
 use crate::limits::MAX_SECTION_OVERLAP;
-use crate::{Error, Family, Module, Result};
+use crate::{Error, Family, Module, Result, Symbol};
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use once_cell::race::OnceBox;
 use zeinfo_schema::{self as zeinfo, Index, Version, ZeInfo};
 
 /// A module with its zeinfo decoded and its call graph followed. [`Module::decode`] returns it.
@@ -21,6 +23,8 @@ pub struct Decoded<'m> {
     /// For each of `zeinfo.functions`, the index of its symbol.
     function_symbols: Vec<Option<usize>>,
     pub(super) relocations: SortedRelocations,
+    /// The indices of the symbols, sorted by section when they are first asked for.
+    symbols_by_section: OnceBox<Vec<usize>>,
 }
 
 impl Module<'_> {
@@ -69,6 +73,7 @@ impl<'m> Decoded<'m> {
             index,
             function_symbols,
             relocations: SortedRelocations::default(),
+            symbols_by_section: OnceBox::new(),
         }
     }
 
@@ -105,6 +110,38 @@ impl<'m> Decoded<'m> {
     /// Returns the metadata as it is stored, with the entry of the [holder](crate::format::HOLDER).
     pub fn zeinfo(&self) -> &ZeInfo<'m> {
         &self.zeinfo
+    }
+
+    /// Returns the instruction set of the code. It fails if the notes name no known device.
+    pub fn platform(&self) -> Result<xe_isa::Platform> {
+        let unknown = || {
+            error!(
+                InvalidInput,
+                "no note names a known device, so the instruction set is unknown"
+            )
+        };
+        self.family
+            .map(|family| family.platform)
+            .ok_or_else(unknown)
+    }
+
+    /// Returns every entry of the zeinfo that has code, the holder of the functions included.
+    pub(crate) fn all_bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        let functions = self.functions().map(Body::Function);
+        self.entries().map(Body::Kernel).chain(functions)
+    }
+
+    pub(super) fn symbols_in(&self, section: usize) -> impl Iterator<Item = &Symbol<'m>> {
+        let symbols = self.module.symbols();
+        let sorted = self.symbols_by_section.get_or_init(|| {
+            let mut sorted: Vec<_> = (0..symbols.len()).collect();
+            sorted.sort_by_key(|&index| symbols[index].section);
+            Box::new(sorted)
+        });
+        let section_of = |index: usize| usize::from(symbols[index].section);
+        let first = sorted.partition_point(|&index| section_of(index) < section);
+        let end = sorted.partition_point(|&index| section_of(index) <= section);
+        sorted[first..end].iter().map(|&index| &symbols[index])
     }
 
     pub(crate) fn version(&self) -> Version {

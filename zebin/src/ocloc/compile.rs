@@ -71,7 +71,7 @@ impl<'s> Session<'s> {
     pub fn new(tools: &'s Tools, invocation: Invocation<'s>) -> Result<Self> {
         Ok(Self {
             tools,
-            ocloc: tools.find("ocloc")?,
+            ocloc: tools.find_ocloc()?,
             invocation,
             cache: None,
         })

@@ -1,7 +1,7 @@
 //! Follows a source's includes to every file that the compile could read.
 
 use super::includes::Includes;
-use super::source::read_regular_file;
+use crate::scan::read_regular_file;
 use hashbrown::HashSet;
 use std::path::{Path, PathBuf};
 

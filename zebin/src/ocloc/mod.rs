@@ -28,7 +28,5 @@ mod trial;
 pub use build::{Build, Event};
 pub use cache::default_cache_dir;
 pub use compile::Compiler;
-pub(crate) use process::ScratchFolder;
 pub use source::Source;
-pub(crate) use source::read_regular_file;
 pub use tools::Tools;

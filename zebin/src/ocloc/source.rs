@@ -1,7 +1,6 @@
 //! The text or intermediate code that a build compiles.
 
 use crate::format::Format;
-use crate::limits::MAX_SOURCE_BYTES;
 use crate::{Error, Result, SpirV};
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -79,14 +78,4 @@ impl Language {
             )),
         }
     }
-}
-
-/// Reads a regular file of a sane size. A name from a source or from DWARF may lead to a pipe or a
-/// device.
-pub(crate) fn read_regular_file(path: &Path) -> Option<Vec<u8>> {
-    let file = path.metadata().ok()?;
-    if !file.is_file() || file.len() > MAX_SOURCE_BYTES {
-        return None;
-    }
-    std::fs::read(path).ok()
 }

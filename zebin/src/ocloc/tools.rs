@@ -1,4 +1,4 @@
-//! Finds Intel's programs.
+//! Finds Intel's `ocloc`.
 
 use crate::{Error, Result};
 use std::env;
@@ -6,37 +6,34 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const OCLOC: &str = "ocloc";
-const HOW_TO_INSTALL: &str = "ocloc comes with Intel's compute runtime (package intel-ocloc), \
-                              iga64 with its graphics compiler (libigc-tools or intel-igc-core), \
-                              and both with oneAPI";
+const HOW_TO_INSTALL: &str =
+    "ocloc comes with Intel's compute runtime (package intel-ocloc), and with oneAPI";
 
-/// Where Intel's programs are, and how long they may run.
+/// Where `ocloc` is, and how long it may run.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Tools {
-    /// Their folder, or `ocloc` itself. If it is set, nowhere else is searched.
+    /// Its folder, or the program itself. If it is set, nowhere else is searched.
     pub path: Option<PathBuf>,
     /// How long one run may take.
     pub timeout: Option<Duration>,
 }
 
 impl Tools {
-    /// Finds `ocloc` or `iga64`.
+    /// Finds `ocloc`.
     ///
-    /// Unless [`Tools::path`] is set, it looks beside the running program, then on `PATH`, then
-    /// beside `ocloc`.
-    pub fn find(&self, tool: &str) -> Result<PathBuf> {
+    /// Unless [`Tools::path`] is set, it looks beside the running program, and then on `PATH`.
+    pub fn find_ocloc(&self) -> Result<PathBuf> {
         let mut folders = match &self.path {
             Some(path) if path.as_os_str().is_empty() => {
                 return Err(error!(InvalidInput, "the ocloc path is empty"));
             }
-            Some(path) if is_program(path) && tool == OCLOC => return absolute(path),
-            Some(path) if is_program(path) => folders_of(path),
+            Some(path) if is_program(path) => return absolute(path),
             Some(path) => vec![path.clone()],
-            None => self.default_folders(tool),
+            None => Self::default_folders(),
         };
         folders.dedup();
-        let file_name = format!("{tool}{}", env::consts::EXE_SUFFIX);
+        let file_name = format!("{OCLOC}{}", env::consts::EXE_SUFFIX);
         if let Some(program) = folders
             .iter()
             .map(|folder| folder.join(&file_name))
@@ -60,7 +57,7 @@ impl Tools {
         ))
     }
 
-    fn default_folders(&self, tool: &str) -> Vec<PathBuf> {
+    fn default_folders() -> Vec<PathBuf> {
         let mut folders = Vec::new();
         if let Ok(program) = env::current_exe() {
             folders.extend(program.parent().map(PathBuf::from));
@@ -68,17 +65,12 @@ impl Tools {
         let listed = env::var_os("PATH").unwrap_or_default();
         // An empty entry would mean the working directory, which may hold anybody's files.
         folders.extend(env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()));
-        if tool != OCLOC
-            && let Ok(ocloc) = self.find(OCLOC)
-        {
-            folders.extend(folders_of(&ocloc));
-        }
         folders
     }
 
     /// Returns ocloc's own help text.
     pub fn ocloc_help(&self) -> Result<String> {
-        let ocloc = self.find(OCLOC)?;
+        let ocloc = self.find_ocloc()?;
         let finished = self.run(std::process::Command::new(&ocloc).args(["compile", "--help"]))?;
         if !finished.status.success() {
             return Err(error!(
@@ -106,15 +98,4 @@ fn is_program(path: &Path) -> bool {
         return false;
     }
     file.is_file()
-}
-
-/// Returns the folder of a program, and that of the file behind it if it is a link.
-fn folders_of(program: &Path) -> Vec<PathBuf> {
-    let paths = [std::path::absolute(program), program.canonicalize()];
-    paths
-        .iter()
-        .flatten()
-        .filter_map(|path| path.parent())
-        .map(PathBuf::from)
-        .collect()
 }

@@ -23,7 +23,7 @@ pub struct Target {
 }
 
 impl Target {
-    pub(super) fn new(header: &Header, notes: &Notes<'_>) -> Self {
+    pub(crate) fn new(header: &Header, notes: &Notes<'_>) -> Self {
         if header.machine != EM_INTELGT {
             let metadata = TargetMetadata(header.flags);
             let machine = Some(header.machine.into());

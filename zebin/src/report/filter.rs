@@ -144,11 +144,13 @@ impl Filter {
         self.names.as_ref().is_none_or(|names| names.contains(name))
     }
 
-    /// Returns the name that it selects, if that is exactly one.
-    #[cfg(feature = "ocloc")]
-    pub(super) fn only_name(&self) -> Option<&str> {
-        let names = self.names.as_ref().filter(|names| names.len() == 1)?;
-        names.iter().next().map(String::as_str)
+    /// Decodes a module, or just the one kernel of it that is wanted.
+    pub(super) fn decode<'m>(&self, wanted: &'m WantedModule<'_>) -> Result<Decoded<'m>> {
+        let names = self.names.as_ref().filter(|names| names.len() == 1);
+        let only_name = names.and_then(|names| names.iter().next());
+        let just_one = only_name.and_then(|name| wanted.module.decode_kernel(name).ok());
+        let decoded = just_one.map_or_else(|| wanted.module.decode(), Ok);
+        decoded.map_err(|error| wanted.locate(error))
     }
 
     /// Returns the wanted kernels of a module, and then its wanted functions.

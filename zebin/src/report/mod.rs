@@ -2,11 +2,11 @@
 //! values.
 
 mod check;
+mod copies;
 mod diff;
 mod dump;
 mod extract;
 mod filter;
-#[cfg(feature = "ocloc")]
 mod listings;
 mod walk;
 
@@ -21,6 +21,5 @@ pub use dump::{
 };
 pub use extract::{Extract, Portion};
 pub use filter::Filter;
-#[cfg(feature = "ocloc")]
-pub use listings::{Listings, LocatedListing};
+pub use listings::{Heading, ListingPart, Listings};
 pub use walk::Step;

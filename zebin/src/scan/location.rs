@@ -54,7 +54,7 @@ pub(super) struct Printed<'t> {
 }
 
 impl Location {
-    pub(super) fn start_of(file: &Path) -> Self {
+    pub(crate) fn start_of(file: &Path) -> Self {
         Self {
             file: file.into(),
             offsets: vec![0],

@@ -28,6 +28,8 @@ mod location;
 mod members;
 mod program;
 mod region;
+#[cfg(feature = "inspect")]
+mod regular_file;
 mod search;
 mod span;
 mod tally;
@@ -38,3 +40,5 @@ pub use each::{Progress, for_each};
 pub use input::Input;
 pub use location::{Container, ContainerKind, Location};
 pub use program::{Program, SharedBytes, Stored};
+#[cfg(feature = "inspect")]
+pub(crate) use regular_file::read_regular_file;

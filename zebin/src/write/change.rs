@@ -5,7 +5,7 @@ use crate::{Class, Module, Notes, Result, Section};
 use zeinfo_schema::ZeInfo;
 
 impl<'a> Module<'a> {
-    fn set_data(&mut self, role: Role, data: Vec<u8>) {
+    pub(crate) fn set_data(&mut self, role: Role, data: Vec<u8>) {
         self.is_edited = true;
         match self
             .sections

@@ -78,6 +78,7 @@ def check(
     max_slm: int | None = None,
     expect_kernel: _Names = None,
     try_compile: bool = False,
+    code: bool = False,
 ) -> CheckResult: ...
 def diff(
     old: _Source,

@@ -7,10 +7,10 @@ mod operand;
 pub use line::{Line, Span, SpanKind};
 
 use super::Reference;
+use crate::analysis::{Offsets, leaders};
 use crate::{DecodeError, Decoded, Platform, Slot, slots};
 use alloc::string::String;
 use core::fmt::Write;
-use crate::analysis::{Offsets, leaders};
 
 /// The column of the mnemonic. The predicate stands before it.
 const MNEMONIC_COLUMN: usize = 8;

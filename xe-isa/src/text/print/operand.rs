@@ -1,7 +1,7 @@
 //! Prints one operand.
 
-use crate::analysis::Offsets;
 use super::{Line, SpanKind, Symbols};
+use crate::analysis::Offsets;
 use crate::encoding::sign_extend;
 use crate::text::float::FloatType;
 use crate::text::{Reference, quote};

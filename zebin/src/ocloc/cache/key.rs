@@ -3,7 +3,8 @@
 use super::{Stamps, environment};
 use crate::ocloc::device_list::BuildTarget;
 use crate::ocloc::invocation::Invocation;
-use crate::ocloc::source::{Language, read_regular_file};
+use crate::ocloc::source::Language;
+use crate::scan::read_regular_file;
 
 const CONTEXT: &str = concat!("zebin build cache 2, ", env!("CARGO_PKG_VERSION"));
 

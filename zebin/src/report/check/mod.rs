@@ -27,6 +27,8 @@ pub struct Check {
     pub driver: Driver,
     /// The ceilings for every kernel.
     pub gates: Gates,
+    /// Whether the machine code is decoded and examined too.
+    pub code: bool,
     /// The kernels that each device must have in each input, as whole names, whole words of a name,
     /// or patterns.
     pub expected_kernels: Vec<String>,

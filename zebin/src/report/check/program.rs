@@ -206,6 +206,12 @@ impl Checker<'_> {
         if let Some(decoded) = decoded {
             self.check.gates.apply(decoded, &mut findings);
         }
+        if let Some(decoded) = decoded.filter(|_| self.check.code) {
+            match decoded.check_code() {
+                Ok(in_code) => findings.add_new(in_code),
+                Err(error) => self.add_failure(&stored.location, error),
+            }
+        }
         if !module.plan().is_ok_and(|plan| plan.gives(&stored.bytes)) {
             findings.listed.push(Finding::new(
                 Code::RoundTrip,
