@@ -92,10 +92,13 @@ impl Verifier<'_> {
             // Its functions are bodies of their own, and have their own declarations.
             return;
         }
-        if !self.body.is_function() && examination.end_of_thread.is_none() {
-            self.add(Code::CodeEnd, None, "no instruction ends the thread");
+        // A function runs in its caller's thread and registers, whatever its own grf_count says.
+        if !self.body.is_function() {
+            if examination.end_of_thread.is_none() {
+                self.add(Code::CodeEnd, None, "no instruction ends the thread");
+            }
+            self.check_registers(&examination);
         }
-        self.check_registers(&examination);
         self.check_declarations(&examination);
         for fault in analysis::missing_waits(&self.graph).unwrap_or_default() {
             self.add(Code::MissingWait, Some(fault.offset), fault.kind);
@@ -215,7 +218,9 @@ impl Verifier<'_> {
         ];
         // What it calls may be in another section.
         let calls_out = environment.has_stack_calls || self.body.is_function();
-        for declaration in declarations {
+        // Of all these, the zeinfo of a function states only its barriers.
+        let count = if self.body.is_function() { 1 } else { declarations.len() };
+        for declaration in declarations.into_iter().take(count) {
             let Declaration { key, what, .. } = declaration;
             if declaration.first_use.is_some() && !declaration.is_declared {
                 let message = format_args!("it has a {what}, but the zeinfo lacks {key}");

@@ -71,11 +71,13 @@ impl<'d> Body<'d> {
         let symbols = self
             .section_index()
             .map(|section| decoded.symbols_in(section));
+        // In an image for debuggers, the values of symbols are addresses.
+        let address = kernel.section().map_or(0, |section| section.address);
         for symbol in symbols.into_iter().flatten() {
             if symbol.name != self.name() {
                 points.push(EntryPoint {
                     name: &symbol.name,
-                    offset: symbol.value,
+                    offset: symbol.value.checked_sub(address).unwrap_or(symbol.value),
                     is_function: symbol.kind == SymbolType::FUNC,
                 });
             }
