@@ -61,12 +61,7 @@ pub fn on_modules(inputs: &Inputs) {
         let theirs = best_with(remove_output, || {
             execute(&inputs.ocloc(&format!("disasm -file {file} -dump out")))
         });
-        let disasm = |more: &str| {
-            command(&zebin(&format!(
-                "disasm {file} --ocloc-path {} {more}",
-                inputs.ocloc_folder
-            )))
-        };
+        let disasm = |more: &str| command(&zebin(&format!("disasm {file} {more}")));
         if is_large {
             row(
                 "`disasm`, one kernel of 1,000",
@@ -81,7 +76,7 @@ pub fn on_modules(inputs: &Inputs) {
             "`ocloc disasm`",
             disasm(""),
             theirs,
-            1.0,
+            2.0,
         );
     }
 }

@@ -3,6 +3,7 @@
 //! The inputs are generated or fetched on the first run, and kept.
 
 mod bindings;
+mod code;
 mod commands;
 mod inputs;
 mod library;
@@ -12,9 +13,10 @@ mod scaling;
 type Group = fn(&inputs::Inputs);
 
 fn main() {
-    let groups: [(&str, Group); 6] = [
+    let groups: [(&str, Group); 7] = [
         ("library", library::run),
         ("commands", commands::on_modules),
+        ("code", code::run),
         ("corpus", commands::on_libraries),
         ("build", commands::build),
         ("bindings", bindings::run),

@@ -460,7 +460,13 @@ fn every_code_has_a_case() {
     let covered: Vec<_> = cases()
         .into_iter()
         .map(|case| case.0)
-        .chain([Code::Gate, Code::RoundTrip, Code::NoNativeCode])
+        .chain(crate::code_check::CASES.iter().map(|case| case.code))
+        .chain([
+            Code::Gate,
+            Code::RoundTrip,
+            Code::NoNativeCode,
+            Code::RelocationTarget,
+        ])
         .collect();
     assert_eq!(Code::ALL.iter().find(|code| !covered.contains(code)), None);
 }

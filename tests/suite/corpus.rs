@@ -1,6 +1,8 @@
 //! Published libraries. They are large, so CI leaves these tests out.
 
+use crate::iga::Iga;
 use crate::support::*;
+use std::collections::{HashMap, HashSet};
 use zebin::scan::Input;
 use zebin::zeinfo::ZeInfo;
 
@@ -50,6 +52,8 @@ fn shipped_libraries_have_the_published_counts_and_no_errors() {
                 "{}",
                 stored.location
             );
+            let findings = module.decode().unwrap().check_code().unwrap().listed;
+            assert_eq!(findings, [], "{}", stored.location);
             let text = module.zeinfo_text();
             assert!(
                 text.is_empty() || ZeInfo::decode(text).unwrap().emit().unwrap().as_bytes() == text,
@@ -57,7 +61,8 @@ fn shipped_libraries_have_the_published_counts_and_no_errors() {
                 stored.location
             );
             let folder = tempfile::tempdir().unwrap();
-            zebin::folder::unpack(&stored.bytes, folder.path()).unwrap();
+            let warnings = zebin::folder::unpack_as_text(&stored.bytes, folder.path()).unwrap();
+            assert_eq!(warnings, [""; 0], "{}", stored.location);
             assert!(
                 zebin::folder::pack(folder.path()).unwrap().bytes == *stored.bytes,
                 "{}",
@@ -66,6 +71,32 @@ fn shipped_libraries_have_the_published_counts_and_no_errors() {
         }
         assert_eq!(found, (modules, kernels), "{package:?}");
     }
+}
+
+#[test]
+#[ignore = "downloads 1.5 GB of wheels, and needs iga64"]
+fn every_distinct_shipped_kernel_agrees_with_iga64() {
+    let packages = [
+        &["onemkl-sycl-dft==2026.2.0"][..],
+        &["vllm-xpu-kernels==0.1.16.2"],
+        &["bpy==5.3.1", "3.13"],
+    ];
+    let mut tools = HashMap::new();
+    let mut seen = HashSet::new();
+    for package in packages {
+        let input = Input::open(fetch("get-corpus", package)).unwrap();
+        for stored in input.programs().flat_map(|program| program.modules) {
+            let module = stored.parse().unwrap();
+            for body in module.decode().unwrap().bodies() {
+                let platform = body.platform().unwrap();
+                if seen.insert((platform, body.whole_code().to_vec())) {
+                    let iga = tools.entry(platform).or_insert_with(|| Iga::new(platform));
+                    iga.assert_agreement(body.whole_code(), &stored.location.to_string());
+                }
+            }
+        }
+    }
+    assert!(seen.len() > 10_000);
 }
 
 #[test]

@@ -21,9 +21,7 @@ fn run_blocks(tools: Option<&str>) {
             .skip(1)
             .map(|rest| rest.split("```").next().unwrap())
         {
-            let needs_tools = ["zebin build", "zebin disasm", "iga64"]
-                .iter()
-                .any(|tool| block.contains(tool));
+            let needs_tools = block.contains("zebin build");
             for step in block
                 .split("\n$ ")
                 .skip(1)
@@ -88,7 +86,7 @@ fn the_commands_in_the_manual_give_the_output_shown() {
 }
 
 #[test]
-#[ignore = "needs ocloc, iga64 and Intel's driver"]
+#[ignore = "needs ocloc and Intel's driver"]
 fn the_commands_that_need_intels_tools_do_too() {
     run_blocks(Some(&ocloc_folder("current")));
 }

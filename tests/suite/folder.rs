@@ -179,6 +179,12 @@ fn the_releases_that_an_edit_loses_are_named() {
 }
 
 /// Makes every kind of edit at once.
+/// Returns 64 bytes that end a thread.
+fn least_code(target: &str) -> Vec<u8> {
+    let text = "nop\nnop\nnop\n(W) send.gtwy (1|M0) null r127 null:0 0x0 0x02000010 {EOT}";
+    zebin::assemble(device(target).family.platform, text.as_bytes()).unwrap()
+}
+
 fn edited() -> Sandbox {
     let sandbox = unpacked("pointers.dg2.26.27.bin");
     let zeinfo = sandbox.text("d/zeinfo.yaml");
@@ -200,10 +206,11 @@ fn edited() -> Sandbox {
         "sections:\n- {name: .text.added, file: added.code}\n",
     );
     sandbox.replace("d/manifest.yaml", "iab_version: 1", "iab_version: 2");
-    sandbox.write("d/added.code", CODE).write(
-        "d/dispatch.code",
-        [&sandbox.read("d/dispatch.code")[..1024], CODE].concat(),
-    );
+    let code = least_code("dg2");
+    let dispatch = [&sandbox.read("d/dispatch.code")[..1024], &code].concat();
+    sandbox
+        .write("d/added.code", code)
+        .write("d/dispatch.code", dispatch);
     sandbox
 }
 
@@ -453,14 +460,17 @@ fn a_hand_written_manifest_of_three_lines_is_enough() {
             "d/manifest.yaml",
             "device: B580\nsections:\n- {name: .text.k, file: k.code}\n",
         )
-        .write("d/k.code", CODE);
+        .write("d/k.code", least_code("b580"));
     sandbox.write(
         "d/zeinfo.yaml",
         "kernels:\n- name: k\n  execution_env: {simd_size: 16, grf_count: 128}\n",
     );
     packed(&sandbox);
     sandbox
-        .write("built", bytes_of(builder("b580").kernel(kernel("k"), CODE)))
+        .write(
+            "built",
+            bytes_of(builder("b580").kernel(kernel("k"), &least_code("b580"))),
+        )
         .zebin("diff built out")
         .expect(0, &[]);
 }

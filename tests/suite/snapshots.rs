@@ -187,8 +187,8 @@ fn errors() {
 #[test]
 fn help() {
     let commands = [
-        "", "dump", "check", "diff", "disasm", "extract", "build", "unpack", "pack", "merge",
-        "strip", "devices",
+        "", "dump", "check", "diff", "disasm", "asm", "extract", "build", "unpack", "pack",
+        "merge", "strip", "devices",
     ];
     let commands =
         commands.map(|command| format!("COLUMNS=80 env -u ZEBIN_CACHE_DIR zebin {command} --help"));
@@ -196,10 +196,21 @@ fn help() {
 }
 
 #[test]
-#[ignore = "needs ocloc and iga64"]
+fn machine_code() {
+    let commands = [
+        "zebin disasm bin/debug.bmg-g21.26.27.bin -k first --source --source-dir src",
+        "zebin disasm bin/vector.cri.26.27.bin -k add --color always | head -n 12",
+        "zebin disasm bin/printf.skl.24.35.bin --json | head -n 8",
+        "zebin unpack --asm bin/pointers.dg2.26.27.bin -o d && cat d/Intel_Symbol_Table_Void_Program.asm",
+        "sed -i '/EOT/d' d/neighbour.asm && zebin pack d -o out.bin",
+    ];
+    assert_piped("code", &commands);
+}
+
+#[test]
+#[ignore = "needs ocloc"]
 fn commands_that_need_intels_tools() {
     let commands = [
-        "zebin disasm bin/debug.bmg-g21.26.27.bin --source --source-dir src | head -n 60",
         "zebin build src/vector.cl -d a770,pvc -o out.ar",
         "echo 'kernel void k() { oops; }' | zebin build - -d b580 -o out.bin",
     ];

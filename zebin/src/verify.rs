@@ -219,7 +219,11 @@ impl Verifier<'_> {
         // What it calls may be in another section.
         let calls_out = environment.has_stack_calls || self.body.is_function();
         // Of all these, the zeinfo of a function states only its barriers.
-        let count = if self.body.is_function() { 1 } else { declarations.len() };
+        let count = if self.body.is_function() {
+            1
+        } else {
+            declarations.len()
+        };
         for declaration in declarations.into_iter().take(count) {
             let Declaration { key, what, .. } = declaration;
             if declaration.first_use.is_some() && !declaration.is_declared {

@@ -21,7 +21,7 @@ pub struct Args {
 impl Args {
     pub fn run(&self, terminal: &mut Terminal) -> Result<Status> {
         interrupt::clean_up_on_signal()?;
-        let platform = Device::find(&self.device)?.family.platform;
+        let platform = Device::find(&self.device)?.platform()?;
         self.output.refuse_inputs([self.file.as_path()])?;
         let text = options::read(&self.file)?;
         let code = zebin::assemble(platform, &text);

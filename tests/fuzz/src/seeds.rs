@@ -32,6 +32,20 @@ pub fn of(target: &str, fixtures: &Path) -> Vec<Vec<u8>> {
             ]
             .concat()
         }
+        "code" | "assembly" => {
+            let mut seeds = Vec::new();
+            for bytes in &modules {
+                let module = Module::parse(bytes).unwrap();
+                for body in module.decode().unwrap().bodies() {
+                    let platform = body.platform().unwrap();
+                    seeds.push(match target {
+                        "code" => [&[platform as u8], body.code()].concat(),
+                        _ => zebin::isa::text::disassemble(platform, body.code()).into(),
+                    });
+                }
+            }
+            seeds
+        }
         "module" => modules.into(),
         "archive" => vec![archive, read("vector.fat.24.35.ar")],
         "container" => {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 use zebin::edit::Strip;
+use zebin::isa::{Platform, analysis, text};
 use zebin::report::{Check, Diff, Dump, ModuleReport};
 use zebin::runtime::{Addresses, Argument, Buffer, Launch, NdRange, Placement, PrintfStrings};
 use zebin::scan::Input;
@@ -12,7 +13,7 @@ use zebin::{Archive, Class, Device, Module, ModuleBuilder, Part, SpirV, Verdict,
 pub type Target = fn(&[u8]);
 
 /// Every target by name.
-pub const ALL: [(&str, Target); 8] = [
+pub const ALL: [(&str, Target); 10] = [
     ("zeinfo", zeinfo),
     ("differential", differential),
     ("module", module),
@@ -21,6 +22,8 @@ pub const ALL: [(&str, Target); 8] = [
     ("spirv", spirv),
     ("printf", printf),
     ("manifest", manifest),
+    ("code", code),
+    ("assembly", assembly),
 ];
 
 /// Returns the reports of a file with all their optional parts.
@@ -335,5 +338,27 @@ pub fn manifest(text: &[u8]) {
         && let Ok(module) = Module::parse(&packed.bytes)
     {
         assert!(module.to_bytes().unwrap() == packed.bytes);
+    }
+}
+
+/// The first byte picks the platform. The rest can be examined, and prints and assembles back.
+pub fn code(bytes: &[u8]) {
+    let Some((&choice, code)) = bytes.split_first() else {
+        return;
+    };
+    let platform = Platform::ALL[usize::from(choice) % Platform::ALL.len()];
+    let graph = analysis::Graph::new(platform, code);
+    analysis::examine(&graph, &[]);
+    analysis::missing_waits(&graph);
+    let listing = text::disassemble(platform, code);
+    assert!(text::assemble(platform, &listing).unwrap().code == code);
+}
+
+/// Whatever assembles also prints and assembles back.
+pub fn assembly(text: &[u8]) {
+    for platform in [Platform::Gen9, Platform::XeHpg, Platform::Xe3p] {
+        if let Ok(assembled) = zebin::assemble(platform, text) {
+            code(&[&[platform as u8], &assembled[..]].concat());
+        }
     }
 }

@@ -69,6 +69,21 @@ pub struct Product {
 }
 
 impl Device {
+    /// Returns its instruction set. Unlike its family, that is not guessed for an unknown model.
+    pub fn platform(&self) -> crate::Result<xe_isa::Platform> {
+        let mut known = Self::all().iter();
+        let same_model = known.find(|device| device.ip_version.is_same_model(self.ip_version));
+        let unknown = || {
+            error!(
+                InvalidInput,
+                "the instruction set of {} is unknown", self.ip_version
+            )
+        };
+        same_model
+            .map(|device| device.family.platform)
+            .ok_or_else(unknown)
+    }
+
     /// Returns every known device, in order of IP version.
     pub fn all() -> &'static [Device] {
         table::DEVICES

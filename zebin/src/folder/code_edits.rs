@@ -118,21 +118,23 @@ impl<'c> CodeEdits<'c> {
                 let message = format!("its code is for {old}, but the device runs {platform}");
                 return Err(refusal(body, Code::InvalidCode, message));
             }
+            let is_new = !change.is_same_code() || old_set.is_some();
+            let problems = verify::problems(body, platform);
+            let is_code = problems
+                .iter()
+                .all(|problem| problem.code != Code::InvalidCode);
+            // Code that was never sound is no fault of an edit to something else.
+            if !is_new && !is_code {
+                continue;
+            }
             let is_left_behind = |before: &Fingerprint| change.now.has_left_behind(before);
-            if change.text.is_none() && change.before.as_ref().is_some_and(is_left_behind) {
+            if is_code
+                && change.text.is_none()
+                && change.before.as_ref().is_some_and(is_left_behind)
+            {
                 let message =
                     "its instructions have moved, but its relocations or functions have not";
                 return Err(refusal(body, Code::RelocationTarget, message));
-            }
-            let is_new = !change.is_same_code() || old_set.is_some();
-            let problems = verify::problems(body, platform);
-            // Code that was never sound is no fault of an edit to something else.
-            if !is_new
-                && problems
-                    .iter()
-                    .any(|problem| problem.code == Code::InvalidCode)
-            {
-                continue;
             }
             for problem in problems {
                 let finding = finding(body, problem.code, &problem);

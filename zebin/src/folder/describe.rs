@@ -169,7 +169,7 @@ fn original(module: &Module<'_>) -> Original {
         zeinfo_digest: digest(module.zeinfo_text()),
         program_digest: staleness::program_digest(module),
         ir_digest: staleness::ir_digest(module),
-        instruction_set: (module.target().family()).map(|family| family.platform.name().into()),
+        instruction_set: module.target().platform().map(|found| found.name().into()),
         errors: module
             .error_codes()
             .iter()

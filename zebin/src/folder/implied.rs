@@ -65,10 +65,7 @@ impl Manifest {
         let device = self.device.as_deref().map(Device::find).transpose()?;
         let target = Target::new(&self.header(device)?, &self.notes(device));
         let unknown = || error!(InvalidInput, "assembly text needs a `device` that is known");
-        target
-            .family()
-            .map(|family| family.platform)
-            .ok_or_else(unknown)
+        target.platform().ok_or_else(unknown)
     }
 
     pub fn header(&self, device: Option<Device>) -> Result<Header> {

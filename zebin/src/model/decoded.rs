@@ -18,6 +18,7 @@ pub struct Decoded<'m> {
     pub(crate) module: &'m Module<'m>,
     pub(crate) zeinfo: ZeInfo<'m>,
     pub(crate) family: Option<&'static Family>,
+    platform: Option<xe_isa::Platform>,
     pub(crate) iab_version: u32,
     pub(super) index: KernelIndex<'m>,
     /// For each of `zeinfo.functions`, the index of its symbol.
@@ -65,10 +66,12 @@ impl<'m> Decoded<'m> {
         let mut index = KernelIndex::new(module, &zeinfo);
         let function_symbols = call_graph::follow(module, &zeinfo, &mut index);
         let notes = module.notes().unwrap_or_default();
+        let target = module.target();
         Self {
             module,
             zeinfo,
-            family: module.target().family(),
+            family: target.family(),
+            platform: target.platform(),
             iab_version: notes.iab_version.unwrap_or(0),
             index,
             function_symbols,

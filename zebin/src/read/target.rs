@@ -104,6 +104,11 @@ impl Target {
         self.own_device().map(|device| device.family)
     }
 
+    /// Returns the instruction set of its code. For a device that is not known, there is none.
+    pub fn platform(&self) -> Option<xe_isa::Platform> {
+        self.own_device()?.platform().ok()
+    }
+
     /// Returns a short name, such as `bmg-g21`, or `dg2/mtl/arl` for a gfx core that those share.
     pub fn name(&self) -> Cow<'static, str> {
         if let Some(version) = self.ip_version {

@@ -154,7 +154,7 @@ impl Listings {
             copy_of: None,
             source: None,
         };
-        let listing = Listing::of_code(device.family.platform, &code);
+        let listing = Listing::of_code(device.platform()?, &code);
         render_all(vec![Whole { heading, listing }], &render, &mut on_step)
     }
 

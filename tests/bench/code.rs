@@ -1,0 +1,92 @@
+//! Printing and assembling beside `iga64`, as whole processes on one core.
+
+use crate::commands::zebin;
+use crate::inputs::{self, Inputs};
+use crate::measure::{command, row};
+use zebin::isa::Platform;
+use zebin::scan::Input;
+
+/// Each sample has at least this much code.
+const SAMPLE_BYTES: usize = 2 << 20;
+
+struct Sample {
+    label: &'static str,
+    library: String,
+    device: &'static str,
+}
+
+/// Returns whole kernels for one platform, with the largest first.
+fn code_of(sample: &Sample, platform: Platform) -> Vec<u8> {
+    let mut kernels = Vec::new();
+    let input = Input::open(&sample.library).unwrap();
+    for stored in input.programs().flat_map(|program| program.modules) {
+        let module = stored.parse().unwrap();
+        let decoded = module.decode().unwrap();
+        let bodies = decoded
+            .bodies()
+            .filter(|body| body.platform() == Ok(platform));
+        kernels.extend(bodies.map(|body| body.whole_code().to_vec()));
+    }
+    kernels.sort_by_key(|code| std::cmp::Reverse(code.len()));
+    let mut code = Vec::new();
+    for kernel in kernels {
+        if code.len() < SAMPLE_BYTES {
+            code.extend(kernel);
+        }
+    }
+    code
+}
+
+fn on_one_core(words: Vec<String>) -> f64 {
+    command(&[vec!["taskset".into(), "-c".into(), "0".into()], words].concat())
+}
+
+pub fn run(inputs: &Inputs) {
+    let samples = [
+        Sample {
+            label: "Blender's largest kernel",
+            library: inputs::blender(),
+            device: "a770",
+        },
+        Sample {
+            label: "2 MB of vLLM for Xe2",
+            library: inputs::vllm(),
+            device: "b580",
+        },
+        Sample {
+            label: "2 MB of vLLM for Xe3p",
+            library: inputs::vllm(),
+            device: "cri",
+        },
+    ];
+    for sample in &samples {
+        let Sample { label, device, .. } = sample;
+        let platform = zebin::Device::find(device).unwrap().family.platform;
+        let code = code_of(sample, platform);
+        std::fs::write("sample.asm", zebin::isa::text::disassemble(platform, &code)).unwrap();
+        std::fs::write("sample.code", code).unwrap();
+        let iga = |arguments: &str| {
+            let folder = &inputs.ocloc_folder;
+            let line = format!("{folder}/iga64 -p={} {arguments}", platform.iga_name());
+            on_one_core(shlex::split(&line).unwrap())
+        };
+        let printing = iga("-d sample.code");
+        let ours = on_one_core(zebin(&format!("disasm --raw -d {device} sample.code")));
+        row(
+            &format!("`disasm`, {label}"),
+            "`iga64 -d`",
+            ours,
+            printing,
+            25.0,
+        );
+        let assembling = iga("-a sample.asm -o sample.out");
+        let ours = on_one_core(zebin(&format!("asm sample.asm -d {device} -o sample.out")));
+        row(
+            &format!("`asm`, {label}"),
+            "`iga64 -a`",
+            ours,
+            assembling,
+            8.0,
+        );
+    }
+}
