@@ -35,7 +35,7 @@ pub const CASES: &[Case] = &[
     }),
     case(
         Code::RegisterCount,
-        "mov (32|M0) r126.0<1>:d r127.0<1;1,0>:d\nEND",
+        "mov (32|M0) r10.0<1>:d r127.0<1;1,0>:d\nEND",
         |_| {},
     ),
     case(

@@ -1,5 +1,14 @@
 //! Declares an enum whose values each have one word in assembly text.
 
+/// The number of spaces after a [`Named::padded_name`]. No name is longer.
+pub const NAME_PADDING: usize = 16;
+
+/// A value that has one word in assembly text.
+pub trait Named: Copy {
+    /// Returns the word with spaces after it, which the printer can copy at a fixed size.
+    fn padded_name(self) -> &'static str;
+}
+
 macro_rules! named_enum {
     ($(#[$meta:meta])* $type:ident { $($variant:ident = $name:literal,)* }) => {
         $(#[$meta])*
@@ -28,6 +37,15 @@ macro_rules! named_enum {
                     $($name => Some(Self::$variant),)*
                     _ => None,
                 }
+            }
+        }
+
+        impl $crate::named::Named for $type {
+            #[inline(always)]
+            fn padded_name(self) -> &'static str {
+                const { $(assert!($name.len() <= $crate::named::NAME_PADDING);)* }
+                const NAMES: &[&str] = &[$(concat!($name, "                "),)*];
+                NAMES[self as usize]
             }
         }
 

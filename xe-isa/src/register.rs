@@ -114,7 +114,7 @@ impl RegisterFile {
     }
 
     /// Returns the size of what the number after the dot counts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn element_bits(self, platform: Platform, data_type: DataType) -> u32 {
         let ignores_type = match self {
             Self::ChannelEnable | Self::InstructionPointer => true,
@@ -146,6 +146,7 @@ impl Register {
         Self { file, number: 0 }
     }
 
+    #[inline]
     pub(crate) fn special(platform: Platform, code: u32) -> Option<Self> {
         let row = specials(platform).find(|row| code.wrapping_sub(row.first_code) < row.count)?;
         Some(Self {

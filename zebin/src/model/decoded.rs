@@ -123,9 +123,7 @@ impl<'m> Decoded<'m> {
                 "no note names a known device, so the instruction set is unknown"
             )
         };
-        self.family
-            .map(|family| family.platform)
-            .ok_or_else(unknown)
+        self.platform.ok_or_else(unknown)
     }
 
     /// Returns every entry of the zeinfo that has code, the holder of the functions included.

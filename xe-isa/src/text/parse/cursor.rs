@@ -92,9 +92,12 @@ impl<'text> Cursor<'text> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let is_there = self.peek() == byte;
-        self.position += usize::from(is_there);
-        is_there
+        // Adding the comparison as a number would be shorter, but rustc 1.95 miscompiles that.
+        if self.peek() != byte {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use super::operand::Context;
 use super::{Line, MNEMONIC_COLUMN, SpanKind};
+use crate::named::Named;
 use crate::text::formula::FORMULAS;
 use crate::{Function, Instruction, Options, PredicateMode, TokenAction};
 use core::fmt::Write;
@@ -16,7 +17,7 @@ impl Line {
         let instruction = context.instruction;
         self.predicate(instruction);
         self.move_to(MNEMONIC_COLUMN);
-        self.push(instruction.opcode.name());
+        self.name(instruction.opcode);
         self.function(instruction.function);
         self.end(SpanKind::Mnemonic);
         if instruction.states_lanes() {
@@ -29,7 +30,7 @@ impl Line {
         }
         if let Some(condition) = instruction.condition {
             self.push(" (");
-            self.push(condition.name());
+            self.name(condition);
             self.push(")");
             self.flag(instruction.flag);
             self.end(SpanKind::Flag);
@@ -64,7 +65,7 @@ impl Line {
         }
         self.flag(instruction.flag);
         if predicate.mode != PredicateMode::PerLane {
-            self.suffix(predicate.mode.name());
+            self.suffix(predicate.mode);
         }
         self.push(")");
         self.end(SpanKind::Flag);
@@ -73,26 +74,27 @@ impl Line {
     #[inline(always)]
     fn flag(&mut self, word: u8) {
         self.push("f");
-        self.small(word / 2);
+        self.digit(word / 2);
         self.push(".");
-        self.small(word % 2);
+        self.digit(word % 2);
     }
 
-    fn suffix(&mut self, name: &str) {
+    #[inline(always)]
+    fn suffix(&mut self, value: impl Named) {
         self.push(".");
-        self.push(name);
+        self.name(value);
     }
 
     #[inline(always)]
     fn function(&mut self, function: Function) {
         match function {
             Function::None => {}
-            Function::Math(function) => self.suffix(function.name()),
-            Function::Sync(function) => self.suffix(function.name()),
-            Function::Unit(unit) => self.suffix(unit.name()),
-            Function::Lfsr(width) => self.suffix(width.name()),
-            Function::Branch => self.suffix("b"),
-            Function::Shuffle => self.suffix("idx4"),
+            Function::Math(function) => self.suffix(function),
+            Function::Sync(function) => self.suffix(function),
+            Function::Unit(unit) => self.suffix(unit),
+            Function::Lfsr(width) => self.suffix(width),
+            Function::Branch => self.push(".b"),
+            Function::Shuffle => self.push(".idx4"),
             Function::Boolean(table) => {
                 self.push(".(");
                 self.push(FORMULAS[usize::from(table)]);
@@ -151,16 +153,16 @@ impl Line {
             }
         }
         if let Some(distance) = instruction.distance {
-            self.push(distance.pipe.name());
+            self.name(distance.pipe);
             self.push("@");
-            self.small(distance.count);
+            self.digit(distance.count);
             self.push(",");
         }
         if let Some(token) = instruction.token {
             self.push("$");
             self.small(token.id);
             if token.action != TokenAction::Set {
-                self.suffix(token.action.name());
+                self.suffix(token.action);
             }
             self.push(",");
         }

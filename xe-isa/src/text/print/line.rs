@@ -1,7 +1,29 @@
 //! One line of assembly text, and what each part of it is.
 
+use crate::named::{NAME_PADDING, Named};
 use alloc::string::String;
 use alloc::vec::Vec;
+
+const SMALL_NUMBERS: usize = 1000;
+
+/// The text `000001002` and so on, with room for a copy of four bytes at any place.
+const THREE_DIGITS: &str = {
+    const DIGITS: [u8; 3 * SMALL_NUMBERS + 1] = {
+        let mut digits = [b'0'; _];
+        let mut number = 0;
+        while number < SMALL_NUMBERS {
+            digits[3 * number] += (number / 100) as u8;
+            digits[3 * number + 1] += (number / 10 % 10) as u8;
+            digits[3 * number + 2] += (number % 10) as u8;
+            number += 1;
+        }
+        digits
+    };
+    match str::from_utf8(&DIGITS) {
+        Ok(text) => text,
+        Err(_) => panic!("digits are text"),
+    }
+};
 
 /// What a [`Span`] is, for those who give it a colour or a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,26 +109,40 @@ impl Line {
         self.text.push_str(text);
     }
 
+    /// Appends the start of a text. A copy of a fixed size that is cut afterwards takes no branch
+    /// and no call, which makes it quicker than a copy of the right size.
     #[inline(always)]
-    fn push_digit(&mut self, digit: u8) {
-        // The mask shows the compiler that the character takes one byte.
-        self.text.push(char::from((b'0' + digit) & 0x7f));
+    fn push_start<const FIXED: usize>(&mut self, padded: &str, length: usize) {
+        let end = self.text.len() + length;
+        self.text.push_str(&padded[..FIXED]);
+        self.text.truncate(end);
+    }
+
+    /// Appends the name of an operation, a type or the like.
+    #[inline(always)]
+    pub(super) fn name(&mut self, value: impl Named) {
+        let padded = value.padded_name();
+        self.push_start::<NAME_PADDING>(padded, padded.len() - NAME_PADDING);
+    }
+
+    /// Appends a number that mostly has one digit.
+    #[inline(always)]
+    pub(super) fn digit(&mut self, number: u8) {
+        if number >= 10 {
+            return self.decimal(number.into());
+        }
+        self.text.push(char::from(b'0' + number));
     }
 
     /// Appends a number that is mostly below 1,000.
     #[inline(always)]
     pub(super) fn small(&mut self, number: impl Into<u32>) {
-        let number = number.into();
-        if number >= 1000 {
-            return self.decimal(number.into());
+        let number = number.into() as usize;
+        if number >= SMALL_NUMBERS {
+            return self.decimal(number as i64);
         }
-        if number >= 10 {
-            if number >= 100 {
-                self.push_digit((number / 100) as u8);
-            }
-            self.push_digit((number / 10 % 10) as u8);
-        }
-        self.push_digit((number % 10) as u8);
+        let zeros = usize::from(number < 10) + usize::from(number < 100);
+        self.push_start::<4>(&THREE_DIGITS[3 * number + zeros..], 3 - zeros);
     }
 
     pub(super) fn decimal(&mut self, number: i64) {
@@ -125,10 +161,8 @@ impl Line {
     /// Appends at least one space, and more up to a column.
     #[inline(always)]
     pub(super) fn move_to(&mut self, column: usize) {
-        // A copy of a fixed size that is cut afterwards is quicker than one of the right size.
         const SPACES: &str = "                                ";
-        let column = column.max(self.text.len() + 1);
-        self.push(SPACES);
-        self.text.truncate(column);
+        let length = column.saturating_sub(self.text.len()).max(1);
+        self.push_start::<{ SPACES.len() }>(SPACES, length);
     }
 }

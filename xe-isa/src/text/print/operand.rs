@@ -5,9 +5,7 @@ use crate::analysis::Offsets;
 use crate::encoding::sign_extend;
 use crate::text::float::FloatType;
 use crate::text::{Reference, quote};
-use crate::{
-    DataType, Form, Function, Instruction, Modifier, Operand, Place, Region, Register, RegisterFile,
-};
+use crate::{DataType, Form, Function, Instruction, Modifier, Operand, Place, Region, Register};
 use core::fmt::{self, Display, Write};
 
 /// The instruction that is printed, and what is known about its surroundings.
@@ -31,7 +29,7 @@ impl Line {
         match operand.modifier {
             Modifier::Plain => {}
             Modifier::Negated if instruction.opcode.is_logic() => self.push("~"),
-            modifier => self.push(modifier.name()),
+            modifier => self.name(modifier),
         }
         match (operand.place, source) {
             (Place::Direct { register, element }, _) => {
@@ -53,18 +51,14 @@ impl Line {
         self.region(operand.region);
         if let Some(data_type) = operand.data_type {
             self.push(":");
-            self.push(data_type.name());
+            self.name(data_type);
         }
         self.end(SpanKind::Shape);
     }
 
     #[inline(always)]
     fn register(&mut self, register: Register) {
-        if register.file == RegisterFile::General {
-            self.push(RegisterFile::General.name());
-        } else {
-            self.push(register.file.name());
-        }
+        self.name(register.file);
         if register.file.is_numbered() {
             self.small(register.number);
         }
@@ -118,25 +112,25 @@ impl Line {
             Region::Stride(_) => self.push("<"),
             Region::Strides { vertical, .. } => {
                 self.push("<");
-                self.small(vertical);
+                self.digit(vertical);
                 self.push(";");
             }
             Region::Rows {
                 vertical, width, ..
             } => {
                 self.push("<");
-                self.small(vertical);
+                self.digit(vertical);
                 self.push(";");
-                self.small(width);
+                self.digit(width);
                 self.push(",");
             }
             Region::AddressedRows { width, .. } => {
                 self.push("<");
-                self.small(width);
+                self.digit(width);
                 self.push(",");
             }
         }
-        self.small(region.horizontal());
+        self.digit(region.horizontal());
         self.push(">");
     }
 
