@@ -217,7 +217,7 @@ fn binary_code_that_no_longer_fits_is_refused() {
     );
     sandbox
         .zebin("pack d -o out")
-        .expect(1, &["its instructions have moved", "unpack --asm"]);
+        .expect(1, &["its instructions have moved", "as text"]);
 
     let sandbox = unpacked("bin/vector.dg2.26.27.bin");
     sandbox.replace("d/zeinfo.yaml", "barrier_count:   1", "barrier_count:   0");

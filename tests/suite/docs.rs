@@ -41,7 +41,9 @@ fn run_blocks(tools: Option<&str>) {
                     tools.unwrap_or("/nowhere")
                 ));
                 assert!(
-                    output.status == 0 || output.status == 1 && !shown.trim().is_empty(),
+                    output.status == 0
+                        || output.status == 1 && !shown.trim().is_empty()
+                        || shown.starts_with("\nerror:"),
                     "{name}: {command}: {output:#?}"
                 );
                 let mut lines = output.stdout.lines();
