@@ -23,6 +23,9 @@ struct Cli {
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: clap::ColorChoice,
+    /// Show C++ names whole, and not only what tells them apart
+    #[arg(long, global = true)]
+    full_names: bool,
 }
 
 /// How a command ended. The order is that of the exit status.
@@ -53,7 +56,7 @@ fn run(command: &commands::Command, terminal: &mut Terminal) -> zebin::Result<St
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut terminal = Terminal::new(cli.color);
+    let mut terminal = Terminal::new(cli.color, cli.full_names);
     let status = match run(&cli.command, &mut terminal) {
         Ok(status) => status,
         Err(_) if terminal.ended_by_closed_pipe() => Status::Success,

@@ -97,6 +97,12 @@ impl Slot<'_> {
         self.bytes.len() < stated_size(self.bytes)
     }
 
+    /// Tells whether it is all zeros, as what follows a kernel is.
+    #[inline]
+    pub fn is_padding(&self) -> bool {
+        self.bytes.iter().all(|&byte| byte == 0)
+    }
+
     /// Returns its operation without looking at the rest, which may still be invalid.
     #[inline]
     pub fn opcode(&self) -> Option<Opcode> {

@@ -21,6 +21,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(reading::open, module)?)?;
     module.add_function(wrap_pyfunction!(reading::check, module)?)?;
     module.add_function(wrap_pyfunction!(reading::diff, module)?)?;
+    module.add_function(wrap_pyfunction!(reading::stats, module)?)?;
     module.add_function(wrap_pyfunction!(reading::device, module)?)?;
     module.add_function(wrap_pyfunction!(reading::devices, module)?)?;
     module.add_function(wrap_pyfunction!(writing::write, module)?)

@@ -6,7 +6,7 @@ use crate::json;
 use crate::objects::Module;
 use crate::shared::Shared;
 use pyo3::prelude::*;
-use zebin::report::{Check, Diff, Dump, Filter, ModuleReport, Step};
+use zebin::report::{Check, Diff, Dump, Filter, ModuleReport, Stats, Step};
 use zebin::scan::{Input, Stored};
 use zebin::{Device, Error, ErrorKind};
 
@@ -136,6 +136,30 @@ pub fn diff<'py>(
     let report = py
         .detach(|| diff.run(&inputs[0], &inputs[1], |_| {}))
         .map_err(raise)?;
+    match report.errors.first() {
+        Some(error) => Err(raise(error.clone())),
+        None => json::to_records(py, &report),
+    }
+}
+
+/// Explains each kernel, as `zebin stats --json` does. It raises an error if a part of the input
+/// cannot be read.
+#[pyfunction]
+#[pyo3(signature = (source, *, device = None, kernel = None, group_size = None, dot = false))]
+pub fn stats<'py>(
+    source: &Bound<'py, PyAny>,
+    device: Option<Names>,
+    kernel: Option<Names>,
+    group_size: Option<u32>,
+    dot: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = source.py();
+    let inputs = [arguments::input(source)?];
+    let mut stats = Stats::default();
+    stats.filter = arguments::filter(py, device, kernel, &inputs)?;
+    stats.group_size = group_size;
+    stats.dot = dot;
+    let report = py.detach(|| stats.run(&inputs, |_| {})).map_err(raise)?;
     match report.errors.first() {
         Some(error) => Err(raise(error.clone())),
         None => json::to_records(py, &report),

@@ -4,11 +4,13 @@ use crate::options::{self, CompilerOptions, DriverOptions, Output, STANDARD_STRE
 use crate::terminal::{Safe, Terminal};
 use crate::{Status, interrupt, render};
 use std::ffi::OsString;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use zebin::Result;
 use zebin::ocloc::{Build, Event, Source};
+use zebin::report::Dump;
+use zebin::scan::Input;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,6 +50,9 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     compiler: CompilerOptions,
+    /// End with each kernel's registers and memory, as on a terminal
+    #[arg(short, long)]
+    verbose: bool,
     /// Print the commands, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -78,6 +83,13 @@ impl Args {
         output.write(&built.bytes, terminal)?;
         for line in render::coverage::losses(&built.losses) {
             terminal.remark(format_args!("note: {line}"));
+        }
+        if self.verbose || std::io::stderr().is_terminal() {
+            let inputs = [Input::from_bytes(output.path(), built.bytes)];
+            let overview = Dump::default().overview(&inputs, |_| Ok(()))?;
+            for line in render::kernels::lines(&overview.modules, terminal.look) {
+                terminal.remark(line);
+            }
         }
         Ok(Status::Success)
     }

@@ -22,6 +22,9 @@ pub struct Args {
     /// here]
     #[arg(long, value_name = "DIR", requires = "source")]
     source_dir: Vec<PathBuf>,
+    /// Show an estimate of the registers that are live before each instruction
+    #[arg(long)]
+    live: bool,
     /// Take each file as bare code for the one --device
     #[arg(long, requires = "device", conflicts_with_all = ["kernel", "source"])]
     raw: bool,
@@ -63,13 +66,14 @@ impl Args {
             listings: 0,
             errors: Vec::new(),
         };
+        let mut listings = Listings::default();
+        listings.live_registers = self.live;
         if self.raw {
             let device = self.select.one_device()?;
             for input in &inputs {
-                Listings::run_bare(input, device, render, |step| printer.print(step))?;
+                listings.run_bare(input, device, render, |step| printer.print(step))?;
             }
         } else {
-            let mut listings = Listings::default();
             listings.filter = self.select.filter(&inputs)?;
             listings.source_folders = self.source.then(|| self.source_dir.clone());
             listings.run(&inputs, render, |step| printer.print(step))?;

@@ -12,6 +12,7 @@ mod extract;
 mod man;
 mod merge;
 mod pack;
+mod stats;
 mod strip;
 mod unpack;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Check(check::Args),
     /// Compare two files per device and kernel
     Diff(diff::Args),
+    /// Explain kernels: loops, spills, messages, live registers and occupancy
+    Stats(stats::Args),
     /// Disassemble kernels and functions
     Disasm(disasm::Args),
     /// Assemble text into bare machine code
@@ -58,6 +61,7 @@ impl Command {
             Self::Dump(args) => args.run(terminal),
             Self::Check(args) => args.run(terminal),
             Self::Diff(args) => args.run(terminal),
+            Self::Stats(args) => args.run(terminal),
             Self::Disasm(args) => args.run(terminal),
             Self::Asm(args) => args.run(terminal),
             Self::Extract(args) => args.run(terminal),

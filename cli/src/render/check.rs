@@ -3,6 +3,7 @@
 use super::{count, grouped, put};
 use crate::terminal::{Look, Safe};
 use anstyle::AnsiColor;
+use zebin::code::Names;
 use zebin::driver::Finding;
 use zebin::report::{
     CheckReport, CheckTotals, DeviceVerdict, FileTotals, ModuleCheck, ProgramCheck, ReleaseNote,
@@ -13,7 +14,8 @@ use zebin::{Api, Device, Verdict};
 /// In a library, the totals speak for the native programs, and for all others after this many.
 const MOST_VERDICTS_OF_A_LIBRARY: usize = 5;
 
-struct Writer {
+struct Writer<'r> {
+    names: Names<'r>,
     text: String,
     look: Look,
     api: Api,
@@ -21,7 +23,10 @@ struct Writer {
 }
 
 pub fn report(report: &CheckReport, devices: &[Device], look: Look) -> String {
+    let modules = report.programs.iter().flat_map(|program| &program.modules);
+    let findings = modules.flat_map(|module| &module.findings.listed);
     let mut writer = Writer {
+        names: look.names(findings.flat_map(|finding| Names::mentioned_in(&finding.place))),
         text: String::new(),
         look,
         api: report.api,
@@ -43,7 +48,7 @@ pub fn report(report: &CheckReport, devices: &[Device], look: Look) -> String {
     writer.text
 }
 
-impl Writer {
+impl Writer<'_> {
     fn file(&mut self, file: &FileTotals, programs: &[ProgramCheck], devices: &[Device]) {
         for program in programs {
             for verdict in &program.verdicts {
@@ -90,7 +95,7 @@ impl Writer {
             Safe(&place),
             verdict.device,
             verdict.verdict,
-            Safe(&verdict.reason)
+            Safe(&self.names.in_message(&verdict.reason))
         );
         if let Some(reason) = &verdict.other_api_reason {
             let other = self.api.other();
@@ -155,8 +160,8 @@ impl Writer {
             "{}{colour}{severity}[{}]{colour:#} {}: {}",
             Safe(prefix),
             code.name(),
-            Safe(&finding.place),
-            Safe(&finding.message)
+            Safe(&self.names.in_message(&finding.place)),
+            Safe(&self.names.in_message(&finding.message))
         );
         put!(self.text, "  help: {}", code.advice());
     }

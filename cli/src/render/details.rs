@@ -3,17 +3,17 @@
 use super::table::{Table, left, right};
 use super::{put, signature};
 use crate::terminal::{Look, Safe};
-use zebin::code::demangle;
 use zebin::report::{ModuleReport, NoteReport, RelocationReport, SectionReport, SymbolReport};
 
 pub(super) fn all(module: &ModuleReport, look: Look, out: &mut String) {
     if module.code().any(|code| code.signature.is_some()) {
         heading("Arguments", look, out);
+        let names = look.names(module.code().map(|code| code.name.as_str()));
         for kernel in &module.kernels {
-            signature::of_kernel(kernel, look, out);
+            signature::of_kernel(kernel, &names, look, out);
         }
         for function in &module.functions {
-            signature::of_function(function, look, out);
+            signature::of_function(function, &names, look, out);
         }
     }
     list(
@@ -22,10 +22,18 @@ pub(super) fn all(module: &ModuleReport, look: Look, out: &mut String) {
         look,
         out,
     );
-    list("Symbols", module.symbols.as_deref().map(symbols), look, out);
+    list(
+        "Symbols",
+        module.symbols.as_deref().map(|list| symbols(list, look)),
+        look,
+        out,
+    );
     list(
         "Relocations",
-        module.relocations.as_deref().map(relocations),
+        module
+            .relocations
+            .as_deref()
+            .map(|list| relocations(list, look)),
         look,
         out,
     );
@@ -88,7 +96,8 @@ fn flag_letters(flags: u64) -> String {
         .collect()
 }
 
-fn symbols(symbols: &[SymbolReport]) -> Table {
+fn symbols(symbols: &[SymbolReport], look: Look) -> Table {
+    let names = look.names(symbols.iter().map(|symbol| symbol.name.as_str()));
     let mut table = Table::new(&[
         right("#"),
         left("TYPE"),
@@ -105,12 +114,17 @@ fn symbols(symbols: &[SymbolReport]) -> Table {
         table.value(format_args!("{:#x}", symbol.value));
         table.number(symbol.size);
         table.text(symbol.section.as_deref().unwrap_or("undefined"));
-        table.text(&demangle(&symbol.name));
+        table.text(names.short(&symbol.name));
     }
     table
 }
 
-fn relocations(relocations: &[RelocationReport]) -> Table {
+fn relocations(relocations: &[RelocationReport], look: Look) -> Table {
+    let names = look.names(
+        relocations
+            .iter()
+            .filter_map(|relocation| relocation.symbol.as_deref()),
+    );
     let mut table = Table::new(&[
         left("SECTION"),
         right("OFFSET"),
@@ -123,7 +137,7 @@ fn relocations(relocations: &[RelocationReport]) -> Table {
         table.value(format_args!("{:#x}", relocation.offset));
         table.value(relocation.kind);
         table.number(relocation.addend);
-        table.text(&demangle(relocation.symbol.as_deref().unwrap_or("?")));
+        table.text(names.short(relocation.symbol.as_deref().unwrap_or("?")));
     }
     table
 }

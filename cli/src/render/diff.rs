@@ -3,7 +3,7 @@
 use super::{SCREEN_ROWS, count, put};
 use crate::terminal::{Look, Safe};
 use anstyle::{AnsiColor, Style};
-use zebin::code::demangle;
+use zebin::code::Names;
 use zebin::report::{Change, ChangeStatus, DeviceDiff, DiffReport, KernelChange, VerdictChange};
 
 /// Unless every row is asked for, no more changed verdicts than this are listed.
@@ -129,14 +129,18 @@ impl Writer {
             put!(self.text, "  {}", self.look.fit(&describe(change), 2));
         }
         let shown = self.limit(SCREEN_ROWS);
-        for kernel in device.kernels.iter().take(shown) {
-            self.kernel(kernel);
+        let kernels = device.kernels.iter().take(shown);
+        let names = self
+            .look
+            .names(kernels.clone().map(|kernel| kernel.name.as_str()));
+        for kernel in kernels {
+            self.kernel(kernel, &names);
         }
         self.rest(device.kernels.len(), shown);
     }
 
-    fn kernel(&mut self, kernel: &KernelChange) {
-        let name = self.look.fit(&demangle(&kernel.name), 16);
+    fn kernel(&mut self, kernel: &KernelChange, names: &Names<'_>) {
+        let name = self.look.fit_name(&names.with_id(&kernel.name), 16);
         let changes: Vec<_> = kernel.changes.iter().map(describe).collect();
         let changes = if changes.is_empty() {
             kernel.status.to_string()

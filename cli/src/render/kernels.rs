@@ -1,18 +1,21 @@
 //! A table of kernels or functions.
 
-use super::put;
+use super::rows::Naming;
 use super::table::{Table, left, right};
-use crate::terminal::Look;
-use zebin::code::demangle;
+use super::{grouped, put};
+use crate::terminal::{Look, Safe};
+use zebin::Requirements;
 use zebin::report::{CodeReport, ModuleReport, Row};
 
-pub(super) struct KernelTable {
+pub(super) struct KernelTable<'r> {
     table: Table,
+    naming: Naming<'r>,
     look: Look,
 }
 
-impl KernelTable {
-    pub fn new(name_heading: &'static str, look: Look) -> Self {
+impl<'r> KernelTable<'r> {
+    pub fn new(name_heading: &'static str, naming: Naming<'r>, look: Look) -> Self {
+        let place_heading = look.width.map_or("LOCATION", |_| "FILE");
         let columns = [
             left("DEVICE"),
             right("SIMD"),
@@ -21,12 +24,15 @@ impl KernelTable {
             right("SLM"),
             right("PRIVATE"),
             right("SPILL"),
+            right("STACK"),
             left("USES"),
-            left("LOCATION"),
+            left(place_heading),
+            left("ID"),
             left(name_heading),
         ];
         Self {
             table: Table::new(&columns),
+            naming,
             look,
         }
     }
@@ -40,19 +46,66 @@ impl KernelTable {
         table.number(code.code_bytes);
         table.number(code.requirements.slm_bytes);
         table.number(code.requirements.private_bytes);
-        table.number(code.requirements.spill_bytes);
+        table.number(code.real_spill_bytes);
+        match code.requirements.stack_bytes {
+            0 => table.text(""),
+            bytes => table.number(bytes),
+        }
         table.text(&uses(code));
         match module {
-            // On a terminal, the name needs the room.
             Some(module) if self.look.width.is_none() => table.text(&module.location.to_string()),
-            _ => table.text(""),
+            // On a terminal, the name needs the room.
+            Some(module) => table.text(&self.naming.file(&module.location)),
+            None => table.text(""),
         }
-        table.text(&demangle(&code.name));
+        self.naming.add_id_and_name(&code.name, table);
     }
 
     pub fn render(&self, out: &mut String) {
         self.table.render(2, self.look, out);
     }
+}
+
+/// Returns the resources of a kernel in words.
+pub(super) fn needs(needs: &Requirements) -> Vec<String> {
+    let bytes = |number: u32, what: &str| format!("{} B {what}", grouped(number.into()));
+    let scratch = match needs.stack_bytes {
+        0 => bytes(needs.spill_bytes, "spill"),
+        stack => bytes(stack, "call stack"),
+    };
+    vec![
+        format!("SIMD {}", needs.simd),
+        format!("{} registers", needs.grf),
+        scratch,
+        bytes(needs.private_bytes, "private"),
+        bytes(needs.slm_bytes, "SLM"),
+    ]
+}
+
+/// Returns a line for each kernel of some modules, as a build ends with.
+pub fn lines(modules: &[ModuleReport], look: Look) -> Vec<String> {
+    let kernels = modules.iter().flat_map(|module| &module.kernels);
+    let names = look.names(kernels.map(|kernel| kernel.name.as_str()));
+    let mut lines = Vec::new();
+    for module in modules {
+        for kernel in &module.kernels {
+            let mut words = needs(&kernel.requirements);
+            if kernel.requirements.stack_bytes > 0 {
+                words.push(format!(
+                    "{} B in spill stores",
+                    grouped(kernel.real_spill_bytes)
+                ));
+            }
+            let name = names.with_id(&kernel.name);
+            lines.push(format!(
+                "{}: {}: {}",
+                module.device,
+                Safe(&name),
+                words.join(", ")
+            ));
+        }
+    }
+    lines
 }
 
 fn uses(code: &CodeReport) -> String {
@@ -68,12 +121,22 @@ fn uses(code: &CodeReport) -> String {
     words.into_iter().flatten().collect::<Vec<_>>().join(",")
 }
 
-pub(super) fn units(look: Look, out: &mut String) {
+pub(super) fn units<'r>(
+    mut rows: impl Iterator<Item = &'r CodeReport>,
+    look: Look,
+    out: &mut String,
+) {
     let dim = look.dim();
     put!(
         out,
         "  {dim}Sizes are in bytes: SLM per work group, private and spill per thread.{dim:#}"
     );
+    if rows.any(|code| code.requirements.stack_bytes > 0) {
+        put!(
+            out,
+            "  {dim}The driver reports a call stack as spill. Beside one, SPILL is from the code.{dim:#}"
+        );
+    }
 }
 
 /// Draws the kernels of several modules, or of just one, which is then not named in each row.
@@ -83,12 +146,14 @@ pub fn across_modules(
     module_count: usize,
     look: Look,
 ) -> String {
-    let mut table = KernelTable::new(name_heading, look);
+    let names = rows.iter().map(|row| row.code.name.as_str());
+    let naming = Naming::new(names, rows.iter().map(|row| &row.module.location), look);
+    let mut table = KernelTable::new(name_heading, naming, look);
     for row in rows {
         table.add(row.code, (module_count > 1).then_some(row.module));
     }
     let mut text = String::new();
     table.render(&mut text);
-    units(look, &mut text);
+    units(rows.iter().map(|row| row.code), look, &mut text);
     text
 }

@@ -5,7 +5,7 @@ use super::put;
 use crate::terminal::{Look, Safe};
 use anstyle::{AnsiColor, Style};
 use std::fmt::Write;
-use zebin::code::{ListingLine, SourceLine, SourceState, demangle};
+use zebin::code::{ListingLine, SourceLine, SourceState, demangle, is_mangled, kernel_id};
 use zebin::isa::text::{SpanKind, quote};
 use zebin::report::{Heading, ListingPart};
 
@@ -35,8 +35,15 @@ fn heading(heading: &Heading, look: Look, out: &mut String) {
         } else {
             "kernel"
         };
-        let name = look.fit(&demangle(name), "// function ".len());
-        put!(out, "{bold}// {kind} {name}{bold:#}");
+        let mut shown = heading.short_name.clone();
+        if look.has_full_names {
+            shown = demangle(name).into();
+        }
+        if is_mangled(name) {
+            shown += &format!(" [{}]", kernel_id(name));
+        }
+        let shown = look.fit_name(&shown, "// function ".len());
+        put!(out, "{bold}// {kind} {shown}{bold:#}");
     }
     let location = heading.location.with_member();
     let Heading {
@@ -107,13 +114,27 @@ fn instruction(line: &ListingLine<'_>, look: Look, out: &mut String) {
         };
         put!(out, "{bold}{comment}{name}:{bold:#}");
     }
+    for mark in line.loop_marks().filter(|mark| !mark.is_end) {
+        let style = style(SpanKind::Label, look);
+        put!(
+            out,
+            "{style}// loop {}, depth {}{style:#}",
+            mark.number,
+            mark.depth
+        );
+    }
     if line.has_label {
         label(line.offset, look, out);
     }
     if let Some(source) = line.source {
         source_line(source, look, out);
     }
+    out.push_str("/* ");
     offset(line.offset, out);
+    if let Some(live) = line.live_registers {
+        let _ = write!(out, " {live:3} live");
+    }
+    out.push_str(" */ ");
     if look.has_colour {
         for span in line.line.spans() {
             let style = style(span.kind, look);
@@ -127,15 +148,17 @@ fn instruction(line: &ListingLine<'_>, look: Look, out: &mut String) {
         let _ = write!(out, " {cyan}// {}{cyan:#}", Safe(&relocation.to_string()));
     }
     out.push('\n');
+    for mark in line.loop_marks().rev().filter(|mark| mark.is_end) {
+        let style = style(SpanKind::Label, look);
+        put!(out, "{style}// end of loop {}{style:#}", mark.number);
+    }
 }
 
-/// Writes `/* 01f0 */`. The formatting machinery would take as long as the whole instruction.
+/// Writes `01f0`. The formatting machinery would take as long as the whole instruction.
 fn offset(offset: usize, out: &mut String) {
-    out.push_str("/* ");
     let digits = (usize::BITS - offset.leading_zeros()).div_ceil(4);
     for position in (0..digits.max(4)).rev() {
         let digit = b"0123456789abcdef"[(offset >> (4 * position)) % 16];
         out.push(char::from(digit & 0x7f));
     }
-    out.push_str(" */ ");
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use zebin::BodyRelocation;
-use zebin::code::{ListingLine, SourceLine};
+use zebin::code::{ListingLine, LoopMark, SourceLine};
 use zebin::report::ListingPart;
 
 const START: &str = "{\"kernels\":[\n";
@@ -15,6 +15,10 @@ struct Instruction<'l> {
     labels: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     relocations: &'l [BodyRelocation<'l>],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    loops: Vec<LoopMark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    live_registers: Option<u16>,
     source: Option<&'l SourceLine>,
 }
 
@@ -61,6 +65,8 @@ impl<'l> Instruction<'l> {
             text: words.join(" "),
             labels: named.chain(numbered).collect(),
             relocations: line.relocations,
+            loops: line.loop_marks().collect(),
+            live_registers: line.live_registers,
             source: line.current_source,
         }
     }

@@ -1,10 +1,10 @@
 //! One module as text.
 
 use super::kernels::{self, KernelTable};
+use super::rows::Naming;
 use super::{SCREEN_ROWS, count, details, put, size};
 use crate::terminal::{Look, Safe};
 use zebin::Device;
-use zebin::code::demangle;
 use zebin::report::{CodeReport, ModuleReport};
 
 const LABEL_COLUMNS: usize = 10;
@@ -96,20 +96,33 @@ fn code(module: &ModuleReport, look: Look, out: &mut String) {
     };
     code_table("KERNEL", &module.kernels, most_rows, look, out);
     code_table("FUNCTION", &module.functions, most_rows, look, out);
-    for kernel in module.kernels.iter().take(most_rows) {
-        if let Some(reason) = &kernel.invalid_kernel {
-            let name = look.fit(&demangle(&kernel.name), look.width.unwrap_or(0) / 2);
-            put!(
-                out,
-                "  invalid kernel {name} can never launch: {}",
-                Safe(reason)
-            );
-        }
-    }
+    invalid_kernels(
+        &module.kernels[..most_rows.min(module.kernels.len())],
+        look,
+        out,
+    );
     if module.code().next().is_some() {
-        kernels::units(look, out);
+        kernels::units(module.code(), look, out);
     } else if module.error.is_none() {
         put!(out, "  no kernels");
+    }
+}
+
+fn invalid_kernels(kernels: &[CodeReport], look: Look, out: &mut String) {
+    let stubs = || {
+        kernels
+            .iter()
+            .filter(|kernel| kernel.invalid_kernel.is_some())
+    };
+    let names = look.names(stubs().map(|stub| stub.name.as_str()));
+    for stub in stubs() {
+        let name = look.fit_name(&names.with_id(&stub.name), look.width.unwrap_or(0) / 2);
+        let reason = stub.invalid_kernel.as_deref().unwrap_or_default();
+        put!(
+            out,
+            "  invalid kernel {name} can never launch: {}",
+            Safe(reason)
+        );
     }
 }
 
@@ -123,8 +136,11 @@ fn code_table(
     if rows.is_empty() {
         return;
     }
-    let mut table = KernelTable::new(heading, look);
-    for code in rows.iter().take(most_rows) {
+    let shown = rows.iter().take(most_rows);
+    let names = shown.clone().map(|code| code.name.as_str());
+    let naming = Naming::new(names, std::iter::empty(), look);
+    let mut table = KernelTable::new(heading, naming, look);
+    for code in shown {
         table.add(code, None);
     }
     put!(out);

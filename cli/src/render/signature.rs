@@ -4,20 +4,26 @@ use super::put;
 use super::table::{Table, left, right};
 use crate::terminal::{Look, Safe};
 use zebin::Requirements;
-use zebin::code::{Signature, demangle};
+use zebin::code::{Names, Signature};
 use zebin::report::CodeReport;
 
-pub(super) fn of_function(function: &CodeReport, look: Look, out: &mut String) {
+pub(super) fn of_function(function: &CodeReport, names: &Names<'_>, look: Look, out: &mut String) {
     if let Some(signature) = &function.signature {
-        declaration("function", &function.name, signature, look, out);
+        declaration(
+            "function",
+            names.short(&function.name),
+            signature,
+            look,
+            out,
+        );
     }
 }
 
-pub(super) fn of_kernel(kernel: &CodeReport, look: Look, out: &mut String) {
+pub(super) fn of_kernel(kernel: &CodeReport, names: &Names<'_>, look: Look, out: &mut String) {
     let Some(signature) = &kernel.signature else {
         return;
     };
-    declaration("kernel", &kernel.name, signature, look, out);
+    declaration("kernel", names.short(&kernel.name), signature, look, out);
     let needs = &kernel.requirements;
     put!(
         out,
@@ -39,11 +45,8 @@ pub(super) fn of_kernel(kernel: &CodeReport, look: Look, out: &mut String) {
     put!(out);
 }
 
-fn declaration(kind: &str, stored_name: &str, signature: &Signature, look: Look, out: &mut String) {
-    let name = look.fit(
-        without_parameters(&demangle(stored_name)),
-        "  function ( )".len(),
-    );
+fn declaration(kind: &str, name: &str, signature: &Signature, look: Look, out: &mut String) {
+    let name = look.fit_name(without_parameters(name), "  function ( )".len());
     if signature.source.is_none() {
         return put!(
             out,
@@ -73,7 +76,7 @@ fn declaration(kind: &str, stored_name: &str, signature: &Signature, look: Look,
 /// A demangled function already ends in its parameters.
 fn without_parameters(name: &str) -> &str {
     match name.rsplit_once('(') {
-        Some((before, _)) if name.ends_with(')') => before,
+        Some((before, _)) if name.ends_with(')') && !before.ends_with(' ') => before,
         _ => name,
     }
 }

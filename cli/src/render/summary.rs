@@ -63,9 +63,13 @@ pub fn devices(name: &str, summary: &Summary, look: Look) -> String {
     let bold = look.bold();
     let total = &summary.total;
     put!(text, "{bold}{}{bold:#}", Safe(name));
+    let copies = match total.kernel_copies {
+        0 => String::new(),
+        copies => format!(" without {} identical copies", grouped(copies)),
+    };
     put!(
         text,
-        "  {}, {}, {} unpacked\n",
+        "  {}, {}{copies}, {} unpacked\n",
         count(total.modules, "module"),
         count(total.kernels, "kernel"),
         size(total.bytes.total)

@@ -38,6 +38,8 @@ pub struct Table {
     cells: String,
     /// Where each cell starts, and where the last one ends.
     bounds: Vec<usize>,
+    /// Whether the last column has names of kernels, which are worth a line of their own.
+    has_names: bool,
 }
 
 /// A column that is drawn.
@@ -52,6 +54,7 @@ impl Table {
             columns: columns.into(),
             cells: String::new(),
             bounds: vec![0],
+            has_names: false,
         };
         for column in columns {
             table.text(column.heading);
@@ -62,6 +65,11 @@ impl Table {
     pub fn text(&mut self, text: &str) {
         self.cells.push_str(&Safe(text).text());
         self.bounds.push(self.cells.len());
+    }
+
+    pub fn name(&mut self, name: &str) {
+        self.has_names = true;
+        self.text(name);
     }
 
     pub fn number(&mut self, number: impl itoa::Integer) {
@@ -109,7 +117,7 @@ impl Table {
 
     pub fn render(&self, indent: usize, look: Look, out: &mut String) {
         let drawn = match look.width {
-            Some(width) => self.draw_for_terminal(width.saturating_sub(indent)),
+            Some(width) => self.draw_for_terminal(width.saturating_sub(indent), look),
             None => self.draw_plain(),
         };
         let margin = " ".repeat(indent);
@@ -122,13 +130,39 @@ impl Table {
         }
     }
 
-    fn draw_for_terminal(&self, width: usize) -> String {
+    fn draw_for_terminal(&self, width: usize, look: Look) -> String {
         let mut shown = self.leading_columns(width / 3);
         let taken: usize = shown.iter().map(|column| column.width + GAP).sum();
-        shown.push(Shown {
-            index: self.columns.len() - 1,
-            width: width.saturating_sub(taken).max(NARROWEST_LAST_COLUMN),
-        });
+        let last = self.columns.len() - 1;
+        let room = width.saturating_sub(taken);
+        let fits = |row| self.cell(row, last).chars().count() <= room;
+        if !self.has_names || (0..self.row_count()).all(fits) {
+            shown.push(Shown {
+                index: last,
+                width: room.max(NARROWEST_LAST_COLUMN),
+            });
+            return self.draw_columns(&shown);
+        }
+        let look = Look {
+            width: Some(width),
+            ..look
+        };
+        let mut text = String::new();
+        for (row, cells) in self.draw_columns(&shown).lines().enumerate() {
+            put!(text, "{cells}");
+            if row > 0 {
+                put!(
+                    text,
+                    "{:GAP$}{}",
+                    "",
+                    look.fit_name(self.cell(row, last), GAP)
+                );
+            }
+        }
+        text
+    }
+
+    fn draw_columns(&self, shown: &[Shown]) -> String {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);
         for row in 0..self.row_count() {
@@ -138,7 +172,7 @@ impl Table {
                     .map(|column| shorten(self.cell(row, column.index), column.width)),
             );
         }
-        for (drawn, column) in table.column_iter_mut().zip(&shown) {
+        for (drawn, column) in table.column_iter_mut().zip(shown) {
             drawn.set_padding((0, GAP as u16));
             drawn.set_cell_alignment(self.columns[column.index].alignment);
         }

@@ -13,6 +13,7 @@ use anstream::{AutoStream, ColorChoice};
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use std::time::{Duration, Instant};
+use zebin::code::Names;
 use zebin::report::Step;
 
 pub struct Terminal {
@@ -29,7 +30,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(colour: clap::ColorChoice) -> Self {
+    pub fn new(colour: clap::ColorChoice, has_full_names: bool) -> Self {
         let stdout = io::stdout();
         let has_colour = match colour {
             clap::ColorChoice::Auto => AutoStream::choice(&stdout) != ColorChoice::Never,
@@ -40,7 +41,11 @@ impl Terminal {
             .then(|| terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()));
         Self {
             out: BufWriter::with_capacity(64 << 10, AutoStream::always_ansi(stdout.lock())),
-            look: Look { has_colour, width },
+            look: Look {
+                has_colour,
+                width,
+                has_full_names,
+            },
             stops_on_closed_pipe: false,
             is_closed: false,
             has_errors: false,
@@ -81,12 +86,20 @@ impl Terminal {
     }
 
     pub fn warning(&mut self, message: impl Display) {
-        self.remark(format_args!("warning: {}", Safe(&message.to_string())));
+        self.report("warning", &message.to_string());
     }
 
     pub fn error(&mut self, message: impl Display) {
         self.has_errors = true;
-        self.remark(format_args!("error: {}", Safe(&message.to_string())));
+        self.report("error", &message.to_string());
+    }
+
+    fn report(&mut self, severity: &str, message: &str) {
+        let names = self.look.names(Names::mentioned_in(message));
+        self.remark(format_args!(
+            "{severity}: {}",
+            Safe(&names.in_message(message))
+        ));
     }
 
     /// Shows a line that the next output replaces, on a terminal and once the job has taken a

@@ -12,6 +12,10 @@ pub fn shorten(name: &str, width: usize) -> Cow<'_, str> {
     if fits(name) {
         return name.into();
     }
+    // Such a name has only the arguments left that tell it from others.
+    if name.contains("<…") {
+        return without_middle(name, width).into();
+    }
     for depth in (0..=MOST_KEPT_DEPTH).rev() {
         let shortened = without_brackets_below(name, depth);
         if fits(&shortened) {

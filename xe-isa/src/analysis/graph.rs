@@ -1,8 +1,8 @@
 //! The control-flow graph: where one lane can go.
 
 use super::Flow;
-use super::leaders::leaders;
-use crate::{Platform, Slot, slots};
+use super::leaders::{Offsets, outline};
+use crate::{COMPACT_BYTES, Platform, Slot, slots};
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -14,6 +14,7 @@ pub struct Graph<'code> {
     platform: Platform,
     code: &'code [u8],
     blocks: Vec<Block>,
+    leaders: Offsets,
 }
 
 /// Instructions that run from the first to the last.
@@ -47,28 +48,34 @@ impl Block {
 impl<'code> Graph<'code> {
     /// Cuts code into blocks. An instruction that cannot be decoded counts as leading to the next.
     pub fn new(platform: Platform, code: &'code [u8]) -> Self {
-        let leaders = leaders(platform, code);
-        let mut graph = Self {
-            platform,
-            code,
-            blocks: Vec::new(),
-        };
+        let outline = outline(platform, code);
+        let mut exits = outline.exits.iter().peekable();
+        let mut blocks = Vec::new();
         let mut start = 0;
-        for slot in slots(platform, code) {
-            if slot.end() < code.len() && !leaders.contains(slot.end()) {
-                continue;
+        let inner_leaders = outline.leaders.iter().filter(|&offset| offset < code.len());
+        for end in inner_leaders.chain([code.len()]).skip(1) {
+            let mut last = (end - 1) / COMPACT_BYTES * COMPACT_BYTES;
+            if !outline.starts.contains(last) {
+                last -= COMPACT_BYTES;
             }
-            graph.blocks.push(Block {
+            let exit = exits.next_if(|exit| exit.offset == last);
+            blocks.push(Block {
                 start,
-                last: slot.offset,
-                end: slot.end(),
-                flow: flow_of(&slot),
+                last,
+                end,
+                flow: exit.map_or(Flow::Next, |exit| exit.flow),
                 next: None,
                 target: None,
                 callee: None,
             });
-            start = slot.end();
+            start = end;
         }
+        let mut graph = Self {
+            platform,
+            code,
+            blocks,
+            leaders: outline.leaders,
+        };
         for index in 0..graph.blocks.len() {
             graph.link(index);
         }
@@ -95,6 +102,10 @@ impl<'code> Graph<'code> {
             _ => {}
         }
         self.blocks[index] = block;
+    }
+
+    pub(crate) fn leaders(&self) -> &Offsets {
+        &self.leaders
     }
 
     /// Returns the platform of the code.
@@ -143,14 +154,6 @@ impl<'code> Graph<'code> {
         }
         is_reached
     }
-}
-
-fn flow_of(slot: &Slot<'_>) -> Flow {
-    if !slot.may_end_block() {
-        return Flow::Next;
-    }
-    let decoded = slot.decode();
-    decoded.map_or(Flow::Next, |decoded| decoded.instruction.flow(slot.offset))
 }
 
 #[cfg(test)]

@@ -40,6 +40,15 @@ impl DataPortMessage {
     }
 }
 
+impl ScratchBlock {
+    pub(super) fn name(&self) -> &'static str {
+        match self.action {
+            Action::Store => "store",
+            _ => "load",
+        }
+    }
+}
+
 impl Action {
     pub(super) fn of_name(name: &str) -> Self {
         if name.starts_with("load") {
@@ -94,10 +103,7 @@ impl Display for DataPortMessage {
 
 impl Display for ScratchBlock {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self.action {
-            Action::Store => "store",
-            _ => "load",
-        };
+        let name = self.name();
         let Self { offset, bytes, .. } = self;
         write!(formatter, "{name}.scratch, {bytes} bytes at {offset:#x}")
     }

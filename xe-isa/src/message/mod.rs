@@ -3,9 +3,11 @@
 mod data_port;
 mod memory;
 mod names;
+mod traffic;
 
 pub use data_port::{DataPortMessage, ScratchBlock};
 pub use memory::{AddressSize, DataSize, Fence, MemoryMessage, Shape, Surface};
+pub use traffic::{Traffic, TrafficKind};
 
 use crate::encoding::units;
 use crate::{Form, Function, Instruction, Options, Platform, Register, Unit};

@@ -21,7 +21,7 @@ pub fn demangle(name: &str) -> Cow<'_, str> {
 }
 
 fn try_demangle(name: &str) -> Option<String> {
-    if !name.starts_with("_Z") {
+    if !super::is_mangled(name) {
         return None;
     }
     let symbol = Symbol::new_with_options(

@@ -3,6 +3,7 @@
 use super::SourceLine;
 use crate::{Body, BodyRelocation, EntryPoint, Error, Result};
 use std::ops::Range;
+use xe_isa::analysis::{Graph, Liveness, Loops};
 use xe_isa::text::{Line, NoSymbols, Printer};
 use xe_isa::{Platform, slots};
 
@@ -14,6 +15,9 @@ pub struct Listing<'d> {
     printer: Printer,
     entry_points: Vec<EntryPoint<'d>>,
     relocations: Vec<BodyRelocation<'d>>,
+    loop_marks: Vec<AtOffset<LoopMark>>,
+    /// The live registers before each instruction, if they are wanted.
+    live: Vec<AtOffset<u16>>,
     /// The source line of each instruction whose line differs from that of the one before.
     pub(crate) source: Vec<AtOffset<SourceLine>>,
 }
@@ -22,6 +26,18 @@ pub struct Listing<'d> {
 pub(crate) struct AtOffset<T> {
     pub offset: u64,
     pub value: T,
+}
+
+/// Says that a loop is entered at an instruction, or has its last instruction there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct LoopMark {
+    /// The number of the loop, from 1 on and in the order of its statistics.
+    pub number: usize,
+    /// The number of loops that it is in, itself included.
+    pub depth: u32,
+    /// Whether the loop ends here.
+    pub is_end: bool,
 }
 
 /// One instruction of a [`Listing`].
@@ -38,10 +54,39 @@ pub struct ListingLine<'l> {
     pub entry_points: &'l [EntryPoint<'l>],
     /// The relocations in it.
     pub relocations: &'l [BodyRelocation<'l>],
+    /// The loops that start or end at it.
+    pub(crate) loop_marks: &'l [AtOffset<LoopMark>],
+    /// An estimate of the registers that are live before it, if that was asked for.
+    pub live_registers: Option<u16>,
     /// Its source line, where that differs from the line of the instruction before.
     pub source: Option<&'l SourceLine>,
     /// Its source line in any case.
     pub current_source: Option<&'l SourceLine>,
+}
+
+impl ListingLine<'_> {
+    /// Returns the loops that start or end at it.
+    pub fn loop_marks(&self) -> impl DoubleEndedIterator<Item = LoopMark> {
+        self.loop_marks.iter().map(|mark| mark.value)
+    }
+}
+
+fn loop_marks(graph: &Graph<'_>) -> Vec<AtOffset<LoopMark>> {
+    let mut marks = Vec::new();
+    for (index, found) in Loops::new(graph).all().iter().enumerate() {
+        let mark = |offset: usize, is_end| AtOffset {
+            offset: offset as u64,
+            value: LoopMark {
+                number: index + 1,
+                depth: found.depth,
+                is_end,
+            },
+        };
+        marks.push(mark(graph.blocks()[found.header].start, false));
+        marks.push(mark(graph.blocks()[found.last].last, true));
+    }
+    marks.sort_by_key(|mark| mark.offset);
+    marks
 }
 
 impl<'d> Listing<'d> {
@@ -56,14 +101,28 @@ impl<'d> Listing<'d> {
 
     /// Makes the listing of bare code.
     pub fn of_code(platform: Platform, code: &'d [u8]) -> Self {
+        let graph = Graph::new(platform, code);
         Self {
             platform,
             code,
-            printer: Printer::new(platform, code),
+            printer: Printer::of_graph(&graph),
+            loop_marks: loop_marks(&graph),
+            live: Vec::new(),
             entry_points: Vec::new(),
             relocations: Vec::new(),
             source: Vec::new(),
         }
+    }
+
+    /// Gives each instruction its live registers, for code that starts with values in so many.
+    pub fn add_live_registers(&mut self, registers_at_start: u32) {
+        let graph = Graph::new(self.platform, self.code);
+        let registers = Liveness::new(&graph, registers_at_start).registers;
+        let offsets = slots(self.platform, self.code).map(|slot| slot.offset as u64);
+        let pairs = offsets.zip(registers);
+        self.live = pairs
+            .map(|(offset, value)| AtOffset { offset, value })
+            .collect();
     }
 
     /// Returns its code.
@@ -105,6 +164,8 @@ impl<'d> Listing<'d> {
         let mut entry_points = Cursor::at(&self.entry_points, start, |point| point.offset);
         let mut relocations = Cursor::at(&self.relocations, start, |field| field.offset);
         let mut source = Cursor::at(&self.source, start, |line| line.offset);
+        let mut loop_marks = Cursor::at(&self.loop_marks, start, |mark| mark.offset);
+        let mut live = Cursor::at(&self.live, start, |live| live.offset);
         let earlier_lines = &self.source[..self.source.len() - source.rest.len()];
         let mut current_source = earlier_lines.last().map(|line| &line.value);
         let mut failure = None;
@@ -112,7 +173,7 @@ impl<'d> Listing<'d> {
             let decoded = slot.decode();
             if let Err(error) = &decoded
                 && failure.is_none()
-                && slot.bytes.iter().any(|&byte| byte != 0)
+                && !slot.is_padding()
             {
                 failure = Some(self.undecodable(slot.offset, error));
             }
@@ -125,6 +186,8 @@ impl<'d> Listing<'d> {
                 line: printer.print(&slot, &decoded, &NoSymbols),
                 entry_points: entry_points.take_before(end),
                 relocations: relocations.take_before(end),
+                loop_marks: loop_marks.take_before(end),
+                live_registers: live.take_before(end).first().map(|live| live.value),
                 source: new_source,
                 current_source,
             });

@@ -1,6 +1,7 @@
 //! Matches a name that somebody typed or pasted against the stored names of kernels and functions.
 
 use super::demangle;
+use super::names::{ID_DIGITS, kernel_id};
 use super::spelling::{is_word_character, normalize};
 use crate::suggest;
 use std::collections::BTreeSet;
@@ -29,7 +30,7 @@ pub(crate) enum Fit {
     Whole,
 }
 
-/// A name, a part of one, or a pattern with `*` and `?`. It can be in stored or in any demangled
+/// An id, a name, a part of one, or a pattern with `*` and `?`. It can be in stored or in any demangled
 /// spelling.
 pub(crate) struct NamePattern {
     typed: String,
@@ -74,6 +75,9 @@ impl NamePattern {
     }
 
     pub fn fit(&self, stored: &str) -> Option<Fit> {
+        if self.typed.len() == ID_DIGITS && self.typed.eq_ignore_ascii_case(&kernel_id(stored)) {
+            return Some(Fit::Whole);
+        }
         let wildcards = self.wildcards.as_ref();
         let of_stored = fit_of(
             &self.typed,

@@ -7,6 +7,8 @@ mod installed;
 mod ip_version;
 mod lookup;
 mod products;
+#[cfg(feature = "inspect")]
+mod residency;
 mod table;
 
 pub use hardware::Core;

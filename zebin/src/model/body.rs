@@ -6,6 +6,7 @@ use crate::{Family, Module, Relocation, Result};
 use alloc::{boxed::Box, vec::Vec};
 use once_cell::race::OnceBox;
 use xe_isa::Platform;
+use xe_isa::analysis::Counts;
 use zeinfo_schema::ExecutionEnv;
 
 /// A named run of machine code. [`Decoded::bodies`] returns them.
@@ -118,6 +119,26 @@ impl<'d> Body<'d> {
             Self::Kernel(kernel) => kernel.requirements(),
             Self::Function(function) => function.requirements(),
         }
+    }
+
+    /// Counts its spills and other costly instructions. It fails if the instruction set is unknown.
+    pub fn counts(&self) -> Result<Counts> {
+        let platform = self.platform()?;
+        Ok(Counts::of(
+            platform,
+            xe_isa::slots(platform, self.whole_code()),
+        ))
+    }
+
+    /// Returns how many of the first registers may hold a value when it starts.
+    pub fn registers_at_start(&self) -> u32 {
+        let Self::Kernel(kernel) = self else {
+            return u32::MAX;
+        };
+        let needs = kernel.requirements();
+        let payload = needs.payload_bytes.saturating_add(needs.per_thread_bytes);
+        // The first register describes the thread.
+        1 + payload.div_ceil(kernel.grf_bytes())
     }
 
     /// Returns the compiler's reason if it is a kernel that can never launch.

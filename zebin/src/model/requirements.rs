@@ -12,7 +12,7 @@ const LOCAL_ID_BYTES: u32 = 2;
 /// What a runtime must provide to launch a kernel, after following its calls.
 ///
 /// The sizes are those that Intel's driver reports. [`Kernel::requirements`] returns it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Requirements {
@@ -26,6 +26,9 @@ pub struct Requirements {
     pub private_bytes: u32,
     /// The memory in which a thread keeps what does not fit its registers.
     pub spill_bytes: u32,
+    /// With stack calls, the driver's `spill_bytes` are a fixed reservation for the call stack,
+    /// whether anything spills or not. Then this has the same value, and otherwise it is 0.
+    pub stack_bytes: u32,
     /// The scratch space to allocate for each thread, in slots 0 and 1.
     pub scratch_bytes: [u32; 2],
     /// The memory to allocate for each thread behind the `private_base_stateless` argument.
@@ -114,6 +117,9 @@ impl Kernel<'_> {
         self.add_local_ids(&mut requirements);
         self.add_payload(&mut requirements);
         self.add_memory(&mut requirements);
+        if self.info().execution_env.has_stack_calls {
+            requirements.stack_bytes = requirements.spill_bytes;
+        }
         requirements
     }
 

@@ -17,3 +17,13 @@ pub(super) fn identity(body: Body<'_>) -> u128 {
     }
     hasher.digest128()
 }
+
+/// Returns a number that copies share if they are also for the same device, and need the same.
+pub(super) fn copy_key(body: Body<'_>, identity: u128, device: &str) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    identity.hash(&mut hasher);
+    device.hash(&mut hasher);
+    body.is_function().hash(&mut hasher);
+    body.requirements().hash(&mut hasher);
+    hasher.digest128()
+}

@@ -44,7 +44,7 @@ impl Filter {
         }
     }
 
-    /// Also selects kernels and functions, by their stored or demangled names.
+    /// Also selects kernels and functions, by their ids or their stored or demangled names.
     ///
     /// If a pattern is a whole name anywhere in the inputs, it selects only that. Otherwise it
     /// selects the names that contain it, or that match its `*` and `?`. A pattern that selects
@@ -127,6 +127,20 @@ impl Filter {
     /// Returns the devices that it selects. The list is empty if it selects all.
     pub fn devices(&self) -> &[Device] {
         &self.devices
+    }
+
+    /// Returns the device that it selects a module for. One that the module was built for wins.
+    pub(super) fn device_for(&self, target: &Target) -> Option<Device> {
+        if self.devices.is_empty() {
+            return None;
+        }
+        let mut served = target.devices().into_iter();
+        served.find(|device| self.devices.contains(device))
+    }
+
+    /// Tells whether it selects the kernels or functions of exactly one name.
+    pub fn selects_one_name(&self) -> bool {
+        self.names.as_ref().is_some_and(|names| names.len() == 1)
     }
 
     /// Tells whether it leaves out some kernels.

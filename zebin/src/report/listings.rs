@@ -2,11 +2,12 @@
 
 use super::filter::WantedModule;
 use super::{Filter, Step};
-use crate::code::{Listing, ListingLine, SourceLines, SourceState};
+use crate::code::{Listing, ListingLine, Names, SourceLines, SourceState, serialize_name};
 use crate::scan::{self, Input, Location, Program};
 use crate::{Body, ErrorKind, Result, parallel};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
+use serde::Serializer;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -28,6 +29,8 @@ pub struct Listings {
     /// A file is sought in these folders, where it was built, in the module's folder and in the
     /// working folder.
     pub source_folders: Option<Vec<PathBuf>>,
+    /// Whether instructions get an estimate of the registers that are live before them.
+    pub live_registers: bool,
 }
 
 /// What is said about a listing before its instructions.
@@ -40,7 +43,11 @@ pub struct Heading {
     /// The name of what the module was built for.
     pub device: String,
     /// The name of the kernel or function as it is stored. Bare code has none.
+    #[serde(flatten, serialize_with = "serialize_any_name")]
     pub name: Option<String>,
+    /// What tells that name from the others that are listed from its module.
+    #[serde(skip)]
+    pub short_name: String,
     /// Whether it is a function.
     pub is_function: bool,
     /// The size of its code.
@@ -50,6 +57,13 @@ pub struct Heading {
     /// Whether it has source lines, if they were asked for.
     #[serde(skip)]
     pub source: Option<SourceState>,
+}
+
+fn serialize_any_name<S: Serializer>(name: &Option<String>, to: S) -> Result<S::Ok, S::Error> {
+    match name {
+        Some(name) => serialize_name(name, to),
+        None => to.collect_map([("name", name)]),
+    }
 }
 
 /// A run of the instructions of one listing. [`Listings::run`] hands them to its threads.
@@ -136,6 +150,7 @@ impl Listings {
 
     /// Does the same for an input that is nothing but code for one device.
     pub fn run_bare<R: Send>(
+        &self,
         input: &Input,
         device: crate::Device,
         render: impl Fn(&ListingPart<'_>) -> R + Sync,
@@ -149,12 +164,17 @@ impl Listings {
             location: Location::start_of(input.name()),
             device: device.name().into(),
             name: None,
+            short_name: String::new(),
             is_function: false,
             code_bytes: code.len(),
             copy_of: None,
             source: None,
         };
-        let listing = Listing::of_code(device.platform()?, &code);
+        let mut listing = Listing::of_code(device.platform()?, &code);
+        if self.live_registers {
+            // Nothing says how large the payload is.
+            listing.add_live_registers(u32::MAX);
+        }
         render_all(vec![Whole { heading, listing }], &render, &mut on_step)
     }
 
@@ -171,16 +191,20 @@ impl Listings {
         let mut source =
             folders.map(|folders| SourceLines::new(&wanted.module, &location.file, folders));
         let device = wanted.module.target().name();
+        let names = Names::new(self.filter.bodies(&decoded).map(|body| body.name()));
         let mut wholes = Vec::new();
         for body in self.filter.bodies(&decoded) {
             let platform = body.platform().map_err(|error| wanted.locate(error))?;
-            let mut heading = heading(body, location, &device);
+            let mut heading = heading(body, &names, location, &device);
             let mut listing = Listing::of_code(platform, &[]);
             match first_locations.entry(super::copies::identity(body)) {
                 Entry::Occupied(first) => heading.copy_of = Some(first.get().clone()),
                 Entry::Vacant(first) => {
                     first.insert(location.clone());
                     listing = Listing::of_body(body)?;
+                    if self.live_registers {
+                        listing.add_live_registers(body.registers_at_start());
+                    }
                     if let Some(source) = &mut source {
                         heading.source = Some(source.annotate(body, &mut listing));
                     }
@@ -192,11 +216,12 @@ impl Listings {
     }
 }
 
-fn heading(body: Body<'_>, location: &Location, device: &str) -> Heading {
+fn heading(body: Body<'_>, names: &Names<'_>, location: &Location, device: &str) -> Heading {
     Heading {
         location: location.clone(),
         device: device.into(),
         name: Some(body.name().into()),
+        short_name: names.short(body.name()).into(),
         is_function: body.is_function(),
         code_bytes: body.whole_code().len(),
         copy_of: None,
@@ -262,8 +287,13 @@ fn parts(whole: Whole<'_>) -> impl Iterator<Item = ListingPart<'_>> {
 }
 
 fn locate(error: crate::Error, heading: &Heading) -> crate::Error {
+    let kind = if heading.is_function {
+        "function"
+    } else {
+        "kernel"
+    };
     let error = match &heading.name {
-        Some(name) => error.at(name),
+        Some(name) => error.at(format_args!("{kind} {name}")),
         None => error,
     };
     error.in_file(heading.location.with_member())

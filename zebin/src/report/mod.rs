@@ -8,6 +8,7 @@ mod dump;
 mod extract;
 mod filter;
 mod listings;
+mod stats;
 mod walk;
 
 pub use check::{
@@ -22,4 +23,8 @@ pub use dump::{
 pub use extract::{Extract, Portion};
 pub use filter::Filter;
 pub use listings::{Heading, ListingPart, Listings};
+pub use stats::{
+    CodeStats, Depth, KernelStats, LineCost, LiveStats, LoopStats, MemoryStats, Residency, Stats,
+    StatsRanking, StatsReport,
+};
 pub use walk::Step;

@@ -35,6 +35,11 @@ impl<'a> Operation<'a> {
             .unwrap_or(0)
     }
 
+    /// Returns the number of its operands' words.
+    pub fn words(&self) -> usize {
+        self.operands.len() / WORD_BYTES
+    }
+
     /// Returns the string that starts at this operand.
     pub fn text(&self, index: usize) -> Option<&'a str> {
         let rest = self.operands.get(WORD_BYTES * index..)?;

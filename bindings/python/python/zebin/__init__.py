@@ -1,4 +1,4 @@
-"""Read, check, compare and write zebins, the binaries of Intel GPUs.
+"""Read, check, compare, explain and write zebins, the binaries of Intel GPUs.
 
     for module in zebin.open("libkernels.so"):
         for kernel in module.kernels:
@@ -19,6 +19,7 @@ from ._native import (
     devices,
     diff,
     open,
+    stats,
     write,
 )
 from ._values import CheckResult, Record
@@ -37,5 +38,6 @@ __all__ = [
     "devices",
     "diff",
     "open",
+    "stats",
     "write",
 ]

@@ -15,6 +15,8 @@ class NotFoundError(Error): ...
 @final
 class Kernel:
     name: str
+    id: str
+    demangled: str
     demangled_name: str
     simd: int
     grf: int
@@ -22,6 +24,8 @@ class Kernel:
     slm_bytes: int
     private_bytes: int
     spill_bytes: int
+    stack_bytes: int
+    real_spill_bytes: int
     scratch_bytes: list[int]
     private_buffer_bytes: int
     payload_bytes: int
@@ -88,6 +92,14 @@ def diff(
     kernel: _Names = None,
     api: str = "level-zero",
     driver: str | None = None,
+) -> Record: ...
+def stats(
+    source: _Source,
+    *,
+    device: _Names = None,
+    kernel: _Names = None,
+    group_size: int | None = None,
+    dot: bool = False,
 ) -> Record: ...
 def device(name: str) -> Record: ...
 def devices(query: str | None = None) -> list[Record]: ...

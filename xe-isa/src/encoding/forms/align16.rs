@@ -87,7 +87,7 @@ impl<P: Pass> Codec<'_, P> {
         let mut element = self.element(fields.offset, register, data_type, start);
         let enabled = (0..vector).find(|&element| components_of(element, data_type) == components);
         match enabled {
-            Some(enabled) if found.lanes == vector && element % vector == 0 => {
+            Some(enabled) if found.lanes == vector && element.is_multiple_of(vector) => {
                 found.lanes = 1;
                 element += enabled;
             }
@@ -151,7 +151,7 @@ impl<P: Pass> Codec<'_, P> {
         };
         let register = self.register(fields, operand);
         let element = self.element(fields.offset, register, data_type, start);
-        if is_scalar && data_type == DataType::Df && element % 2 != 0 {
+        if is_scalar && data_type == DataType::Df && !element.is_multiple_of(2) {
             self.fail("byte offset", Default::default);
         }
         let element = element + second_double;

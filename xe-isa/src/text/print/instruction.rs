@@ -2,6 +2,7 @@
 
 use super::operand::Context;
 use super::{Line, MNEMONIC_COLUMN, SpanKind};
+use crate::message::Action;
 use crate::named::Named;
 use crate::text::formula::FORMULAS;
 use crate::{Function, Instruction, Options, PredicateMode, TokenAction};
@@ -42,7 +43,12 @@ impl Line {
             self.end(SpanKind::Comment);
         }
         if let Some(message) = instruction.message() {
-            let _ = write!(self.text, " // {message}");
+            self.push(match message.spill(instruction.platform) {
+                Some(Action::Store) => " // spill: ",
+                Some(_) => " // fill: ",
+                None => " // ",
+            });
+            let _ = write!(self.text, "{message}");
             self.end(SpanKind::Comment);
         }
     }

@@ -7,7 +7,7 @@ mod operand;
 pub use line::{Line, Span, SpanKind};
 
 use super::Reference;
-use crate::analysis::{Offsets, leaders};
+use crate::analysis::{Graph, Offsets, outline};
 use crate::{DecodeError, Decoded, Platform, Slot, slots};
 use alloc::string::String;
 use core::fmt::Write;
@@ -64,7 +64,15 @@ impl Printer {
     /// Finds the targets of the branches in some code.
     pub fn new(platform: Platform, code: &[u8]) -> Self {
         Self {
-            labels: leaders(platform, code),
+            labels: outline(platform, code).leaders,
+            line: Line::default(),
+        }
+    }
+
+    /// Does the same without a second look at the code.
+    pub fn of_graph(graph: &Graph<'_>) -> Self {
+        Self {
+            labels: graph.leaders().clone(),
             line: Line::default(),
         }
     }

@@ -4,7 +4,7 @@ use super::ArgumentReport;
 use crate::Module;
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::spirv::Operation;
-use ::spirv::{Decoration, Op, StorageClass};
+use ::spirv::{Decoration, FPEncoding, Op, StorageClass};
 use hashbrown::HashMap;
 
 /// The specification allows a function no more.
@@ -117,11 +117,24 @@ impl<'m> FunctionTypes<'m> {
             Some(Op::TypeStruct) if self.name(id).is_empty() => "struct".into(),
             // The compiler names a struct as in `struct.Point`.
             Some(Op::TypeStruct) => self.name(id).replacen('.', " ", 1),
+            // A third operand names an encoding other than that of IEEE 754.
+            Some(Op::TypeFloat) if definition.words() > 2 => {
+                encoding_name(definition.word(2)).into()
+            }
             op => op
                 .and_then(|op| plain_type_name(op, definition.word(1)))
                 .unwrap_or("?")
                 .into(),
         }
+    }
+}
+
+fn encoding_name(encoding: u32) -> &'static str {
+    match FPEncoding::from_u32(encoding) {
+        Some(FPEncoding::BFloat16KHR) => "bfloat16",
+        Some(FPEncoding::Float8E4M3EXT) => "float8_e4m3",
+        Some(FPEncoding::Float8E5M2EXT) => "float8_e5m2",
+        _ => "?",
     }
 }
 

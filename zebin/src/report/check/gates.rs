@@ -2,13 +2,15 @@
 
 use crate::driver::{Code, Finding, FindingList};
 use crate::limits::MAX_FINDINGS_PER_CODE;
-use crate::{Decoded, Kernel};
+use crate::{Body, Decoded, Kernel};
+
+const CALL_STACK: &str = "call stack, which the driver reports as spill,";
 
 /// The ceilings for every kernel, in bytes. The default has none.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Gates {
-    /// The most spilled registers for a thread.
+    /// The most spill for a thread as the driver reports it, which includes a call stack.
     pub max_spill: Option<u32>,
     /// The most private memory for a thread.
     pub max_private: Option<u32>,
@@ -50,7 +52,15 @@ impl Gates {
                     *findings.unlisted.entry(Code::Gate).or_default() += 1;
                     continue;
                 }
-                let message = format_args!("{used} bytes of {what} are past the gate of {ceiling}");
+                let mut message = format!("{used} bytes of {what} are past the gate of {ceiling}");
+                if what == CALL_STACK
+                    && let Ok(counts) = Body::Kernel(kernel).counts()
+                {
+                    message += &format!(
+                        " for spill; spill stores in its code: {}",
+                        counts.spill_stores
+                    );
+                }
                 errors.push(Finding::new(
                     Code::Gate,
                     format_args!("kernel {}", kernel.name()),
@@ -65,7 +75,11 @@ impl Gates {
         let needs = kernel.requirements();
         [
             Measure {
-                what: "spill",
+                what: if needs.stack_bytes > 0 {
+                    CALL_STACK
+                } else {
+                    "spill"
+                },
                 used: needs.spill_bytes,
                 ceiling: self.max_spill,
             },

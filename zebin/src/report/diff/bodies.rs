@@ -10,7 +10,8 @@ use std::fmt;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct KernelChange {
-    /// Its name as it is stored.
+    /// Its name as it is stored. The JSON also has its id and its demangled name.
+    #[serde(flatten, serialize_with = "crate::code::serialize_name")]
     pub name: String,
     /// Whether it is a function.
     pub is_function: bool,
@@ -166,6 +167,7 @@ fn changed(old: &BodyPrint, new: &BodyPrint) -> KernelChange {
             or_none(new.invalid_reason.as_ref()),
         ),
         Change::of("spill_bytes", before.spill_bytes, after.spill_bytes),
+        Change::of("stack_bytes", before.stack_bytes, after.stack_bytes),
         Change::of("grf", before.grf, after.grf),
         Change::of("simd", before.simd, after.simd),
         Change::of("slm_bytes", before.slm_bytes, after.slm_bytes),

@@ -82,11 +82,14 @@ impl Dump {
         mut on_step: impl FnMut(Step<()>) -> Result<()>,
     ) -> Result<Overview> {
         let has_container = inputs.iter().any(Input::is_container);
+        let mut dump = self.clone();
+        // One module holds no copies.
+        dump.detail.copies = has_container || inputs.len() > 1;
         let count = |program: &Program| {
             let digests = |stored: &Stored| {
                 has_container.then(|| Digests::new(program, stored, &self.filter))
             };
-            self.program(program, |stored, _, report| {
+            dump.program(program, |stored, _, report| {
                 Some(Counted {
                     report,
                     digests: digests(stored),

@@ -1,9 +1,10 @@
 //! The description of one module.
 
 use super::tables::{self, NoteReport, RelocationReport, SectionReport, SymbolReport};
-use crate::code::{Signature, Signatures};
+use crate::code::{Signature, Signatures, serialize_name};
 use crate::format::{FileType, Role};
 use crate::report::Filter;
+use crate::report::copies::{copy_key, identity};
 use crate::scan::{Location, SharedBytes, Stored};
 use crate::{Body, Decoded, Error, IpVersion, Module, Requirements, Result, Target};
 use serde::{Serialize, Serializer};
@@ -26,6 +27,8 @@ pub struct Detail {
     pub zeinfo: bool,
     /// Whether to give the signature of each kernel and function.
     pub arguments: bool,
+    /// Whether to hash the code, so that identical copies can be told.
+    pub(super) copies: bool,
 }
 
 /// The description of one module.
@@ -103,7 +106,8 @@ fn serialize_zeinfo<S: Serializer>(
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct CodeReport {
-    /// Its name as it is stored.
+    /// Its name as it is stored. The JSON also has its id and its demangled name.
+    #[serde(flatten, serialize_with = "serialize_name")]
     pub name: String,
     /// The size of its machine code, without padding.
     pub code_bytes: u64,
@@ -116,9 +120,15 @@ pub struct CodeReport {
     /// What it needs. For a kernel, that includes the needs of what it calls.
     #[serde(flatten)]
     pub requirements: Requirements,
+    /// The same as `spill_bytes`, unless those are a call stack. Then it is what the spill stores
+    /// in its code write.
+    pub real_spill_bytes: u64,
     /// Its arguments, if [`Detail::arguments`] asks for them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signature: Option<Signature>,
+    /// Identical copies for one device share it. Only an overview has it.
+    #[serde(skip)]
+    pub(super) copy_key: Option<u128>,
 }
 
 /// Where the bytes of a module go.
@@ -183,14 +193,21 @@ fn producer(module: &Module<'_>) -> &'static str {
 
 impl CodeReport {
     fn new(body: Body<'_>, signature: Option<Signature>) -> Self {
+        let requirements = body.requirements();
+        let real_spill_bytes = match requirements.stack_bytes {
+            0 => requirements.spill_bytes.into(),
+            _ => body.counts().map_or(0, |counts| counts.spill_store_bytes),
+        };
         Self {
             name: body.name().into(),
             code_bytes: body.code().len() as u64,
             has_printf_calls: body.environment().has_printf_calls,
             has_indirect_calls: body.environment().has_indirect_calls,
             invalid_kernel: body.invalid_reason().map(String::from),
-            requirements: body.requirements(),
+            requirements,
+            real_spill_bytes,
             signature,
+            copy_key: None,
         }
     }
 }
@@ -266,7 +283,10 @@ impl ModuleReport {
         }
         let signatures = Signatures::new(decoded.module());
         for body in filter.bodies(decoded) {
-            let report = CodeReport::new(body, detail.arguments.then(|| signatures.of(body)));
+            let mut report = CodeReport::new(body, detail.arguments.then(|| signatures.of(body)));
+            if detail.copies {
+                report.copy_key = Some(copy_key(body, identity(body), &self.device));
+            }
             match body {
                 Body::Kernel(_) => self.kernels.push(report),
                 Body::Function(_) => self.functions.push(report),

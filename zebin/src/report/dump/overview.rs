@@ -28,7 +28,7 @@ pub struct Row<'o> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ranking {
-    /// By spilled bytes.
+    /// By spilled bytes, of which a call stack is none.
     Spill,
     /// By private memory.
     Private,
@@ -47,7 +47,7 @@ pub enum Ranking {
 impl Ranking {
     fn sort(self, rows: &mut [Row<'_>]) {
         match self {
-            Self::Spill => rows.sort_by_key(|row| Reverse(row.code.requirements.spill_bytes)),
+            Self::Spill => rows.sort_by_key(|row| Reverse(row.code.real_spill_bytes)),
             Self::Private => rows.sort_by_key(|row| Reverse(row.code.requirements.private_bytes)),
             Self::Slm => rows.sort_by_key(|row| Reverse(row.code.requirements.slm_bytes)),
             Self::Code => rows.sort_by_key(|row| Reverse(row.code.code_bytes)),
@@ -58,12 +58,25 @@ impl Ranking {
     }
 }
 
+impl CodeReport {
+    /// Records it among those that have been seen, and tells whether it is new there.
+    pub(super) fn is_first_copy(&self, seen: &mut HashSet<u128>) -> bool {
+        self.copy_key.is_none_or(|key| seen.insert(key))
+    }
+}
+
 impl Overview {
-    /// Returns every kernel and function, in this order or else in that of the files.
+    /// Returns every kernel and function, in this order or else in that of the files. Of identical
+    /// copies for one device, only the first is there.
     pub fn rows(&self, ranking: Option<Ranking>) -> Vec<Row<'_>> {
         let mut rows = Vec::new();
+        let mut seen = HashSet::new();
         for module in &self.modules {
-            rows.extend(module.code().map(|code| Row { module, code }));
+            for code in module.code() {
+                if code.is_first_copy(&mut seen) {
+                    rows.push(Row { module, code });
+                }
+            }
         }
         if let Some(ranking) = ranking {
             ranking.sort(&mut rows);
@@ -79,7 +92,7 @@ impl Overview {
             let kernels = module
                 .kernels
                 .iter()
-                .filter(|kernel| kernel.requirements.spill_bytes > 0);
+                .filter(|kernel| kernel.real_spill_bytes > 0);
             spilling.extend(kernels.map(|code| Row { module, code }));
         }
         Ranking::Spill.sort(&mut spilling);

@@ -30,8 +30,10 @@ pub struct DeviceSummary {
     pub ip_version: Option<IpVersion>,
     /// The number of modules, counting duplicates and those without kernels.
     pub modules: u64,
-    /// The number of kernels, counting duplicates.
+    /// The number of kernels. Identical copies count once.
     pub kernels: u64,
+    /// The number of further copies of those.
+    pub kernel_copies: u64,
     /// The number of kernels that spill.
     pub spilling_kernels: u64,
     /// The number of kernels that are stubs, and can never launch.
@@ -110,6 +112,7 @@ impl DeviceSummary {
     fn add(&mut self, other: &Self) {
         self.modules += other.modules;
         self.kernels += other.kernels;
+        self.kernel_copies += other.kernel_copies;
         self.spilling_kernels += other.spilling_kernels;
         self.invalid_kernels += other.invalid_kernels;
         self.duplicate_bytes += other.duplicate_bytes;
@@ -134,8 +137,12 @@ impl SummaryBuilder {
         let mut counts = DeviceSummary::of_bytes(module.bytes, is_new);
         counts.modules = 1;
         for kernel in &module.kernels {
+            if !kernel.is_first_copy(&mut self.seen) {
+                counts.kernel_copies += 1;
+                continue;
+            }
             counts.kernels += 1;
-            counts.spilling_kernels += u64::from(kernel.requirements.spill_bytes > 0);
+            counts.spilling_kernels += u64::from(kernel.real_spill_bytes > 0);
             counts.invalid_kernels += u64::from(kernel.invalid_kernel.is_some());
         }
         self.device_of(module).add(&counts);
