@@ -27,9 +27,11 @@ pub const CASES: &[Case] = &[
     case(Code::CodeEnd, "(W&f0.0) jmpi out\nEND\nout: nop", |_| {}),
     case(Code::CodeEnd, "top: (W) jmpi top", |_| {}),
     case(Code::BranchTarget, "(W&f0.0) jmpi 24\nEND", |_| {}),
-    case(Code::EntryPoint, "nop\nEND", |env| {
-        env.offset_to_skip_per_thread_data_load = 16
-    }),
+    case(
+        Code::EntryPoint,
+        "(W) mov (1|M0) r1.0<1>:d 0:w\nEND",
+        |env| env.offset_to_skip_per_thread_data_load = 16,
+    ),
     case(Code::EntryPoint, "END", |env| {
         env.offset_to_skip_per_thread_data_load = 64
     }),
@@ -82,6 +84,14 @@ fn each_fault_draws_its_finding_and_no_other() {
         let module = bytes_of(builder("b580").kernel(kernel, &code));
         assert_eq!(codes(&module), [case.code], "{text}");
     }
+}
+
+#[test]
+fn an_entry_point_may_be_rounded_down_into_instructions_that_do_nothing() {
+    let code = zebin::assemble(Platform::Xe2, format!("nop\n{END}").as_bytes()).unwrap();
+    let mut kernel = kernel("k");
+    kernel.execution_env.offset_to_skip_per_thread_data_load = 16;
+    assert_eq!(codes(&bytes_of(builder("b580").kernel(kernel, &code))), []);
 }
 
 #[test]

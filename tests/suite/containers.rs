@@ -250,7 +250,7 @@ fn a_large_library_opens_with_a_summary_and_can_list_its_kernels() {
     sandbox.zebin("dump lib").expect(
         0,
         &[
-            "10 modules, 20 kernels",
+            "10 modules, 8 kernels without 12 identical copies",
             "Where the bytes go",
             "duplicates",
             "Kernels that spill most",
@@ -268,7 +268,7 @@ fn a_large_library_opens_with_a_summary_and_can_list_its_kernels() {
             .stdout
             .matches(" reduce")
             .count(),
-        9
+        3
     );
     assert_eq!(modules(&sandbox, "lib --top 1").len(), 10);
 }

@@ -100,6 +100,29 @@ fn every_distinct_shipped_kernel_agrees_with_iga64() {
 }
 
 #[test]
+#[ignore = "downloads 1.5 GB of wheels"]
+fn spills_are_found_in_exactly_the_shipped_kernels_that_declare_some() {
+    let packages = [&["vllm-xpu-kernels==0.1.16.2"][..], &["bpy==5.3.1", "3.13"]];
+    let inputs = packages.map(|package| Input::open(fetch("get-corpus", package)).unwrap());
+    let mut stats = zebin::report::Stats::default();
+    stats.depth = zebin::report::Depth::Counts;
+    let kernels = stats.run(&inputs, |_| {}).unwrap().kernels;
+    assert!(kernels.len() > 13_000);
+    for kernel in kernels
+        .iter()
+        .filter(|kernel| kernel.requirements.stack_bytes == 0)
+    {
+        let spills = kernel.code.counts.spills() > 0;
+        assert_eq!(
+            spills,
+            kernel.requirements.spill_bytes > 0,
+            "{}",
+            kernel.location
+        );
+    }
+}
+
+#[test]
 #[ignore = "downloads 300 MB of wheels"]
 fn libraries_without_zebins_say_what_they_hold() {
     for (package, holds) in [

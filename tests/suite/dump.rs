@@ -13,14 +13,15 @@ bin/pointers.dg2.26.27.bin
   options   -cl-std=CL3.0
   SPIR-V    spirv64-unknown-opencl, 2.1 KiB
 
-  SIMD  GRF  CODE  SLM  PRIVATE   SPILL  USES               KERNEL
-     8  128  1024    0    32896  131072  printf-buf,fn-ptr  dispatch
-    32  128   592    0        0       0                     neighbour
+  SIMD  GRF  CODE  SLM  PRIVATE  SPILL   STACK  USES               KERNEL
+     8  128  1024    0    32896      0  131072  printf-buf,fn-ptr  dispatch
+    32  128   592    0        0      0                             neighbour
 
   SIMD  GRF  CODE  SLM  PRIVATE  SPILL  USES    FUNCTION
      8  128   312    0        0      0          quiet
      8  128   928    0        0      0  printf  say
   Sizes are in bytes: SLM per work group, private and spill per thread.
+  The driver reports a call stack as spill. Beside one, SPILL is from the code.
 ";
     assert_eq!(
         Sandbox::new()
@@ -151,14 +152,14 @@ fn a_pattern_selects_by_whole_name_then_by_part_or_wildcard() {
 }
 
 #[test]
-fn names_fit_a_terminal_and_are_whole_in_a_pipe() {
+fn names_fit_a_terminal_and_are_whole_on_request() {
     let sandbox = Sandbox::new();
     let name = format!("_ZTSN2ns4GemmI{}EE", "N2ns5InnerIfEE".repeat(40));
     sandbox.write(
         "m.bin",
         bytes_of(builder("dg2").kernel(kernel(&name), CODE)),
     );
-    let piped = sandbox.zebin("dump m.bin").stdout;
+    let piped = sandbox.zebin("dump m.bin --full-names").stdout;
     assert!(piped.matches("ns::Inner<float>").count() == 40 && !piped.contains('\x1b'));
     let on_terminal = |prefix: &str| {
         sandbox

@@ -187,12 +187,24 @@ fn errors() {
 #[test]
 fn help() {
     let commands = [
-        "", "dump", "check", "diff", "disasm", "asm", "extract", "build", "unpack", "pack",
-        "merge", "strip", "devices",
+        "", "dump", "check", "diff", "stats", "disasm", "asm", "extract", "build", "unpack",
+        "pack", "merge", "strip", "devices",
     ];
     let commands =
         commands.map(|command| format!("COLUMNS=80 env -u ZEBIN_CACHE_DIR zebin {command} --help"));
     assert_piped("help", &commands.each_ref().map(String::as_str));
+}
+
+#[test]
+fn stats() {
+    let commands = [
+        "zebin stats bin/spill.bmg-g21.26.27.bin -k spills",
+        "zebin stats bin/debug.bmg-g21.26.27.bin -k first --source-dir src --group-size 48",
+        "zebin stats bin/spill.dg2.26.27.bin bin/images.skl.24.35.bin --live",
+        "zebin stats bin/vector.pvc.26.27.bin -k add --json",
+        "zebin stats bin/spill.bmg-g21.26.27.bin -k indexes --dot | cut -c-100",
+    ];
+    assert_piped_and_on_terminal("stats", &commands);
 }
 
 #[test]

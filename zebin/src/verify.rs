@@ -6,8 +6,9 @@ use crate::model::START_KEYS;
 use crate::{Body, BodyRelocation, Decoded, EntryPoint, Result};
 use alloc::vec::Vec;
 use core::fmt::{self, Display};
+use core::ops::Range;
 use xe_isa::analysis::{self, Examination, FaultKind, Graph};
-use xe_isa::{Instruction, Platform};
+use xe_isa::{Instruction, Opcode, Platform};
 
 impl Decoded<'_> {
     /// Decodes all code, and lists where it is broken or disagrees with the rest of the module.
@@ -142,12 +143,23 @@ impl Verifier<'_> {
             if slot.is_none_or(|slot| slot.offset as u64 != offset) {
                 let message = format_args!("{name} is {offset}, where no instruction starts");
                 self.add(Code::EntryPoint, None, message);
-            } else if !offset.is_multiple_of(alignment) {
+            } else if !self.only_idles(offset - offset % alignment..offset) {
                 let message =
                     format_args!("{name} is {offset}, which is no multiple of {alignment}");
                 self.add(Code::EntryPoint, Some(offset as usize), message);
             }
         }
+    }
+
+    /// The hardware rounds an entry point down. nGEN counts on that, and puts `nop` before it.
+    fn only_idles(&self, range: Range<u64>) -> bool {
+        let code = &self.graph.code()[range.start as usize..range.end as usize];
+        let starts_with_instruction = self
+            .graph
+            .slot_at(range.start as usize)
+            .is_some_and(|slot| slot.offset as u64 == range.start);
+        let mut slots = xe_isa::slots(self.graph.platform(), code);
+        starts_with_instruction && slots.all(|slot| slot.opcode() == Some(Opcode::Nop))
     }
 
     fn check_relocations(&mut self) {

@@ -242,7 +242,7 @@ fn add_counts(counts: &zebin::isa::analysis::Counts, table: &mut Table) {
     table.number(counts.instructions);
     table.number(counts.dpas);
     table.number(counts.messages);
-    table.number(counts.barriers);
+    table.number(counts.barrier_signals);
     table.number(counts.spill_stores);
     table.number(counts.spill_loads);
     table.text("");

@@ -143,6 +143,16 @@ impl Table {
             });
             return self.draw_columns(&shown);
         }
+        self.draw_names_below(shown, width, look)
+    }
+
+    /// Gives each name a line of its own, along with the cells that do not fit above it.
+    fn draw_names_below(&self, mut shown: Vec<Shown>, width: usize, look: Look) -> String {
+        let total = |shown: &[Shown]| shown.iter().map(|column| column.width + GAP).sum::<usize>();
+        let mut moved = Vec::new();
+        while shown.len() > 1 && total(&shown) > width + GAP {
+            moved.extend(shown.pop().map(|column| column.index));
+        }
         let look = Look {
             width: Some(width),
             ..look
@@ -151,12 +161,12 @@ impl Table {
         for (row, cells) in self.draw_columns(&shown).lines().enumerate() {
             put!(text, "{cells}");
             if row > 0 {
-                put!(
-                    text,
-                    "{:GAP$}{}",
-                    "",
-                    look.fit_name(self.cell(row, last), GAP)
-                );
+                let mut line = " ".repeat(GAP);
+                for &column in moved.iter().rev() {
+                    line.extend([self.cell(row, column), "  "]);
+                }
+                let name = self.cell(row, self.columns.len() - 1);
+                put!(text, "{line}{}", look.fit_name(name, line.chars().count()));
             }
         }
         text

@@ -350,6 +350,11 @@ pub fn code(bytes: &[u8]) {
     let graph = analysis::Graph::new(platform, code);
     analysis::examine(&graph, &[]);
     analysis::missing_waits(&graph);
+    analysis::Loops::new(&graph).counts(&analysis::Counts::of_blocks(&graph));
+    analysis::Mix::of(platform, code);
+    let live = analysis::Liveness::new(&graph, 1).registers;
+    assert_eq!(live.len(), zebin::isa::slots(platform, code).count());
+    assert!(live.iter().all(|&registers| registers <= 512));
     let listing = text::disassemble(platform, code);
     assert!(text::assemble(platform, &listing).unwrap().code == code);
 }

@@ -20,7 +20,7 @@ pub struct Counts {
     /// Messages that use memory, without spills and fills.
     pub messages: u32,
     /// Signals to a barrier.
-    pub barriers: u32,
+    pub barrier_signals: u32,
     /// Stores of spilled registers.
     pub spill_stores: u32,
     /// Loads of spilled registers, which are also called fills.
@@ -81,7 +81,7 @@ impl Counts {
             Some(_) => self.spill_loads += 1,
             None if message.uses_memory() => self.messages += 1,
             None if matches!(message, Message::Barrier | Message::NamedBarrier) => {
-                self.barriers += 1;
+                self.barrier_signals += 1;
             }
             None => {}
         }
@@ -93,7 +93,7 @@ impl AddAssign for Counts {
         self.instructions += other.instructions;
         self.dpas += other.dpas;
         self.messages += other.messages;
-        self.barriers += other.barriers;
+        self.barrier_signals += other.barrier_signals;
         self.spill_stores += other.spill_stores;
         self.spill_loads += other.spill_loads;
         self.spill_store_bytes += other.spill_store_bytes;

@@ -1,5 +1,6 @@
 //! The registers that an instruction reads and writes.
 
+use crate::message::{Message, PayloadUse};
 use crate::{
     DataType, Form, Function, Instruction, Opcode, Operand, Options, Place, Region, Register,
     RegisterFile,
@@ -85,6 +86,17 @@ impl Pattern {
             run_distance: size * u32::from(stride.unwrap_or(region.horizontal())),
             rows: count / width,
             row_distance: size * u32::from(region.vertical()),
+        }
+    }
+
+    fn of_payload(bytes: u32, used: Option<PayloadUse>) -> Self {
+        match used.filter(|used| used.parts * used.bytes < bytes) {
+            Some(used) => Self {
+                rows: used.parts,
+                row_distance: bytes / used.parts,
+                ..Self::solid(used.bytes)
+            },
+            None => Self::solid(bytes),
         }
     }
 
@@ -319,9 +331,26 @@ impl<Visit: FnMut(Access)> Footprint<'_, Visit> {
         let Some(lengths) = instruction.payload_lengths() else {
             return;
         };
-        for (source, length) in instruction.sources.iter().zip(lengths.sources) {
-            self.payload(Direction::Read, source, length);
-        }
+        let memory = match instruction.message() {
+            Some(Message::Memory(memory)) => Some(memory),
+            _ => None,
+        };
+        let lanes = instruction.lanes;
+        let addresses = memory.and_then(|memory| memory.address_use(lanes));
+        let data = memory.and_then(|memory| memory.data_use(lanes, false));
+        let answer = memory.and_then(|memory| memory.data_use(lanes, true));
+        self.payload(
+            Direction::Read,
+            &instruction.sources[0],
+            lengths.sources[0],
+            addresses,
+        );
+        self.payload(
+            Direction::Read,
+            &instruction.sources[1],
+            lengths.sources[1],
+            data,
+        );
         for descriptor in &instruction.sources[Instruction::EXTENDED_DESCRIPTOR..] {
             let element = u32::from(descriptor.element());
             if descriptor.register().map(|found| found.file) == Some(RegisterFile::Scalar) {
@@ -334,10 +363,17 @@ impl<Visit: FnMut(Access)> Footprint<'_, Visit> {
             Direction::Write,
             &instruction.destination,
             lengths.destination,
+            answer,
         );
     }
 
-    fn payload(&mut self, direction: Direction, operand: &Operand, length: Option<u8>) {
+    fn payload(
+        &mut self,
+        direction: Direction,
+        operand: &Operand,
+        length: Option<u8>,
+        used: Option<PayloadUse>,
+    ) {
         if let Place::Gathered { byte, .. } = operand.place {
             self.scalar_bytes(byte.into(), length.unwrap_or(1).into());
             return self.unknown(direction);
@@ -348,8 +384,8 @@ impl<Visit: FnMut(Access)> Footprint<'_, Visit> {
         if length.is_none() {
             access.extent = Extent::AtLeast;
         }
-        let registers = u32::from(length.unwrap_or(1));
-        self.emit(access, Pattern::solid(registers * access.register_bytes));
+        let bytes = u32::from(length.unwrap_or(1)) * access.register_bytes;
+        self.emit(access, Pattern::of_payload(bytes, used));
     }
 
     fn scalar_bytes(&mut self, first: u32, count: u32) {

@@ -56,9 +56,10 @@ impl Occupancy {
         let by_barriers = fitting(core.barriers, group.barriers);
         let groups = by_threads.min(by_slm).min(by_barriers);
         let threads = groups * group.threads;
+        let more_would_fit = core.threads / group.threads.max(1) > groups;
         let limit = if threads == core.threads {
             OccupancyLimit::Nothing
-        } else if groups == by_threads && core.threads / group.threads.max(1) > groups {
+        } else if threads == core.threads_by_registers || (groups == by_threads && more_would_fit) {
             OccupancyLimit::Registers
         } else if groups == by_threads {
             OccupancyLimit::GroupSize

@@ -103,6 +103,13 @@ pub struct Fence {
     pub scope: &'static str,
 }
 
+/// A payload has some equal parts, and the lanes use so many bytes at the start of each.
+#[derive(Clone, Copy)]
+pub(crate) struct PayloadUse {
+    pub parts: u32,
+    pub bytes: u32,
+}
+
 impl DataSize {
     /// Returns the size of an element in memory.
     pub fn memory_bytes(self) -> u32 {
@@ -126,6 +133,41 @@ impl MemoryMessage {
     /// Tells whether it moves a rectangle.
     pub fn is_block(&self) -> bool {
         matches!(self.shape, Shape::Block { .. })
+    }
+
+    /// Returns what it uses of its first payload, unless that is all of it.
+    pub(crate) fn address_use(&self, lanes: u8) -> Option<PayloadUse> {
+        const BLOCK_DESCRIPTION_BYTES: u32 = 32;
+        let address_bytes = if self.address == AddressSize::Bits64 {
+            8
+        } else {
+            4
+        };
+        let bytes = match self.shape {
+            _ if self.unit == Unit::TypedMemory || self.name.contains("strided") => return None,
+            Shape::Block { .. } => BLOCK_DESCRIPTION_BYTES,
+            Shape::Transposed(_) => address_bytes,
+            _ => address_bytes * u32::from(lanes),
+        };
+        Some(PayloadUse { parts: 1, bytes })
+    }
+
+    /// Returns what it uses of the data that it sends or receives, unless that is all of it.
+    pub(crate) fn data_use(&self, lanes: u8, is_answer: bool) -> Option<PayloadUse> {
+        let element = self.data.register_bytes();
+        let parts = match self.shape {
+            _ if self.name == "load_status" || self.action == Action::Other => return None,
+            _ if self.name.ends_with("cas") && !is_answer => 2,
+            Shape::PerLane(count) => count.into(),
+            Shape::Components(mask) => mask.count_ones().max(1),
+            Shape::Transposed(count) => {
+                let bytes = element * u32::from(count);
+                return Some(PayloadUse { parts: 1, bytes });
+            }
+            Shape::Block { .. } => return None,
+        };
+        let bytes = element * u32::from(lanes);
+        Some(PayloadUse { parts, bytes })
     }
 
     pub(super) fn answer_registers(&self, send: &Instruction) -> Option<u8> {

@@ -6,6 +6,7 @@ mod names;
 mod traffic;
 
 pub use data_port::{DataPortMessage, ScratchBlock};
+pub(crate) use memory::PayloadUse;
 pub use memory::{AddressSize, DataSize, Fence, MemoryMessage, Shape, Surface};
 pub use traffic::{Traffic, TrafficKind};
 

@@ -74,12 +74,12 @@ impl Drawing<'_> {
     fn block(&mut self, index: usize) {
         let block = &self.graph.blocks()[index];
         let counts = self.counts[index];
-        let mut label = format!("L{}: {} instructions", block.start, counts.instructions);
+        let mut label = format!("L{}, instructions: {}", block.start, counts.instructions);
         let mut style = "";
         if counts.spills() > 0 {
             let _ = write!(
                 label,
-                ", {} spills, {} fills",
+                ", spills: {}, fills: {}",
                 counts.spill_stores, counts.spill_loads
             );
             style = ", style=filled, fillcolor=mistyrose";

@@ -31,11 +31,13 @@ const MOST_WRAPPERS: usize = 4;
 
 /// The part of a name that says what the kernel is.
 pub struct Stem<'n> {
-    /// The last class or function in it that has a name.
+    /// The name of its innermost template or function, or else its last name.
     pub word: &'n str,
     /// The template arguments of that, without the brackets.
     pub arguments: &'n str,
-    pub remark: &'static str,
+    /// The plain name inside that, if there is one.
+    pub member: &'n str,
+    remark: &'static str,
 }
 
 /// A name or a number among template arguments, without its namespaces.
@@ -113,18 +115,23 @@ impl<'n> Stem<'n> {
             Some(function) if function.starts_with('(') => inside_brackets(function),
             function => function.unwrap_or(name),
         };
-        let is_named =
-            |scope: &&str| !scope.starts_with(['{', '(']) && !scope.starts_with("operator");
-        let scope = split_outside(name, "::")
-            .into_iter()
-            .rfind(is_named)
-            .unwrap_or(name);
-        let words = split_outside(scope, " ");
+        let mut scopes = split_outside(name, "::");
+        scopes.retain(|scope| !scope.starts_with(['{', '(']) && !scope.starts_with("operator"));
+        let last = Self::of_scope(scopes.pop().unwrap_or(name));
+        // A plain name inside a template or a function says little without that.
+        match scopes.into_iter().rfind(|scope| scope.contains(['<', '('])) {
+            Some(around) if last.arguments.is_empty() => Self {
+                member: last.word,
+                ..Self::of_scope(around)
+            },
+            _ => last,
+        }
+    }
+
+    fn of_scope(scope: &'n str) -> Self {
         let is_qualifier = |word: &str| matches!(word, "const" | "volatile" | "&" | "&&" | "");
-        let last = words
-            .into_iter()
-            .rfind(|word| !is_qualifier(word))
-            .unwrap_or(scope);
+        let mut words = split_outside(scope, " ").into_iter();
+        let last = words.rfind(|word| !is_qualifier(word)).unwrap_or(scope);
         let (word, rest) = last.split_at(last.find(['<', '(']).unwrap_or(last.len()));
         Self {
             word,
@@ -133,8 +140,21 @@ impl<'n> Stem<'n> {
             } else {
                 ""
             },
+            member: "",
             remark: "",
         }
+    }
+
+    /// Returns it as text, with something in place of its arguments.
+    pub fn with_arguments(&self, arguments: &str) -> String {
+        let mut text = String::from(self.word);
+        if !arguments.is_empty() {
+            text.extend(["<", arguments, ">"]);
+        }
+        if !self.member.is_empty() {
+            text.extend(["::", self.member]);
+        }
+        text + self.remark
     }
 
     /// Returns the leaves of its arguments in order. The names of templates tell least, and come last.

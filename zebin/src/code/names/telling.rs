@@ -3,6 +3,7 @@
 use super::structure::{Leaf, Stem, without_namespaces, words};
 use hashbrown::HashMap;
 use std::borrow::Cow;
+use std::hash::Hash;
 
 /// A name, or a list of template arguments, of up to this many bytes is shown whole.
 const SHORT_ENOUGH: usize = 40;
@@ -14,7 +15,7 @@ const MOST_LEAVES: usize = 24;
 pub fn shorten_together(names: &[Cow<'_, str>]) -> Vec<String> {
     let stems: Vec<_> = names.iter().map(|name| Stem::of(name)).collect();
     let mut shown = vec![String::new(); names.len()];
-    for family in groups(stems.iter().map(|stem| stem.word)) {
+    for family in groups(stems.iter().map(|stem| [stem.word, stem.member])) {
         let leaves: Vec<_> = family.iter().map(|&index| stems[index].leaves()).collect();
         for (&index, telling) in family.iter().zip(telling_leaves(&leaves)) {
             shown[index] = short_name(&names[index], &stems[index], &telling);
@@ -35,7 +36,7 @@ pub fn shorten_together(names: &[Cow<'_, str>]) -> Vec<String> {
 }
 
 /// Returns the indices of the keys that are equal, for each distinct key.
-fn groups<'k>(keys: impl Iterator<Item = &'k str>) -> Vec<Vec<usize>> {
+fn groups(keys: impl Iterator<Item = impl Eq + Hash>) -> Vec<Vec<usize>> {
     let mut groups: HashMap<_, Vec<_>> = HashMap::new();
     for (index, key) in keys.enumerate() {
         groups.entry(key).or_default().push(index);
@@ -44,23 +45,19 @@ fn groups<'k>(keys: impl Iterator<Item = &'k str>) -> Vec<Vec<usize>> {
 }
 
 fn short_name(name: &str, stem: &Stem<'_>, telling: &[&str]) -> String {
-    let Stem { word, remark, .. } = stem;
-    if name.len() <= SHORT_ENOUGH || word.is_empty() {
+    if name.len() <= SHORT_ENOUGH || stem.word.is_empty() {
         return name.into();
-    }
-    if stem.arguments.is_empty() {
-        return format!("{word}{remark}");
     }
     if stem.arguments.len() < HOPELESS {
         let arguments = without_namespaces(stem.arguments);
         if arguments.len() <= SHORT_ENOUGH {
-            return format!("{word}<{}>{remark}", arguments.trim_end());
+            return stem.with_arguments(arguments.trim_end());
         }
     }
     if telling.is_empty() {
-        return format!("{word}<…>{remark}");
+        return stem.with_arguments("…");
     }
-    format!("{word}<…{}…>{remark}", telling.join(", "))
+    stem.with_arguments(&format!("…{}…", telling.join(", ")))
 }
 
 /// What one of the names has at some place.
@@ -163,6 +160,10 @@ mod tests {
         let first = format!("{start}::{{lambda()#1}}::operator()() const::{{lambda(int)#1}}");
         let second = first.replace("(int)#1", "(int)#2");
         assert_eq!(short([&first]), ["launch<half, 2>"]);
+        assert_eq!(
+            short([&format!("{first}::Kernel")]),
+            ["launch<half, 2>::Kernel"]
+        );
         assert_eq!(
             short([&first, &second]),
             ["launch<half, 2> (#1)", "launch<half, 2> (#2)"]

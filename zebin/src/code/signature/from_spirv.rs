@@ -166,3 +166,26 @@ fn address_space(storage_class: u32) -> Option<&'static str> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spirv::SpirV;
+
+    #[test]
+    fn a_float_of_16_bits_goes_by_its_encoding() {
+        let float = Op::TypeFloat as u32;
+        let header = [::spirv::MAGIC_NUMBER, 0x10000, 0, 3, 0];
+        let capability = [2 << 16 | Op::Capability as u32, 0];
+        let half = [3 << 16 | float, 1, 16];
+        let bfloat = [4 << 16 | float, 2, 16, FPEncoding::BFloat16KHR as u32];
+        let words = [&header[..], &capability, &half, &bfloat].concat();
+        let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        let mut types = FunctionTypes::default();
+        for operation in SpirV::parse(&bytes).unwrap().operations() {
+            types.read(operation);
+        }
+        assert_eq!(types.type_name(1, 0), "half");
+        assert_eq!(types.type_name(2, 0), "bfloat16");
+    }
+}
