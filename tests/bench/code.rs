@@ -2,7 +2,7 @@
 
 use crate::commands::zebin;
 use crate::inputs::{self, Inputs};
-use crate::measure::{command, row};
+use crate::measure::{ZEBIN, command, row};
 use std::collections::HashSet;
 use zebin::isa::Platform;
 use zebin::scan::Input;
@@ -84,6 +84,16 @@ pub fn run(inputs: &Inputs) {
         let ours = on_one_core(zebin(&format!("disasm --raw -d {device} sample.code")));
         row(
             &format!("`disasm`, {label}"),
+            "`iga64 -d`",
+            ours,
+            printing,
+            25.0,
+        );
+        let printing = iga(inputs, platform, "-d sample.code -o /dev/null");
+        let discarding = format!("exec {ZEBIN} disasm --raw -d {device} sample.code >/dev/null");
+        let ours = on_one_core(vec!["sh".into(), "-c".into(), discarding]);
+        row(
+            "The same without output",
             "`iga64 -d`",
             ours,
             printing,

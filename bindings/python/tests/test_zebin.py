@@ -153,3 +153,15 @@ def test_write_refuses_code_that_may_have_moved_away_from_its_relocations():
     code["dispatch"] = bytes(16) + code["dispatch"]
     with pytest.raises(zebin.Error, match="relocations"):
         zebin.write("dg2", code, old.zeinfo)
+
+
+def test_stats_explains_a_kernel():
+    (kernel,) = zebin.stats(BIN / "spill.bmg-g21.26.27.bin", kernel="spills", group_size=64, dot=True).kernels
+    assert (kernel.instructions, kernel.spill_stores, kernel.spill_loads) == (1960, 253, 412)
+    assert kernel.loops[0].spill_stores == 123
+    assert 0 < kernel.peak_live_registers <= kernel.grf
+    assert (kernel.occupancy, kernel.residency.group_size) == (1.0, 64)
+    assert kernel.dot.startswith(f'digraph "{kernel.id}"')
+    assert zebin.open(BIN / "spill.bmg-g21.26.27.bin", kernel=kernel.id)[0].kernels[0].demangled == "spills"
+    with pytest.raises(zebin.Error):
+        zebin.stats(FAT.read_bytes()[:-900])
