@@ -8,6 +8,9 @@ use zebin::isa::text::{self, NoSymbols, Printer};
 use zebin::isa::{Opcode, Platform, slots};
 
 const COMPACTED: u128 = 1 << 29;
+/// These bits select general registers, which make instructions that iga64 takes.
+const ORDINARY_ON_XE: u128 = 0x0000_0004_0000_0004_0004_0000_0000_0000;
+const ORDINARY_BEFORE_XE: u128 = 0x0200_0000_0000_0208_0000_0000;
 
 /// Runs `iga64` for one platform.
 pub struct Iga {
@@ -152,12 +155,12 @@ fn generate(platform: Platform, number: u128, random: &mut fastrand::Rng) -> Vec
         for _ in 0..random.usize(1..5) {
             word &= random.u128(..) | random.u128(..) & random.u128(..);
         }
-        // Ordinary registers, types and near targets make instructions that iga64 takes.
         if attempt % 2 == 0 {
-            word |= [
-                0x0000_0004_0000_0004_0004_0000_0000_0000,
-                0x0200_0000_0000_0208_0000_0000,
-            ][usize::from(!platform.is_xe())];
+            word |= if platform.is_xe() {
+                ORDINARY_ON_XE
+            } else {
+                ORDINARY_BEFORE_XE
+            };
         }
         let is_compact = instructions.len() % 4 == 3 && attempt % 200 < 100;
         word = word & !(0x7f | COMPACTED) | number | if is_compact { COMPACTED } else { 0 };

@@ -173,27 +173,20 @@ fn text_as_editors_save_it_gives_the_same_code() {
 
 #[test]
 fn references_labels_and_alignment_tell_where_they_are() {
-    let text = "mov (1|M0) r1:d 1:w {Compacted}\n.align 64\n\"an entry\":\n\
-                mov (1|M0) r2.0:ud %low(\".str\"-4, 0x7):ud\n.pad";
-    let assembly = assemble(Platform::Xe2, &text.replace("(1|M0) r1", "(16|M0) r1"))
-        .unwrap()
-        .code;
-    assert_eq!(assembly.len(), 256);
-    let text = text.replace(" {Compacted}", "");
-    let assembly = assemble(Platform::Xe2, &text).unwrap();
-    assert_eq!(
-        (&*assembly.labels[0].name, assembly.labels[0].offset),
-        ("an entry", 64)
-    );
+    let text = r#"
+        mov (16|M0) r1:d 1:w {Compacted}
+        .align 64
+        "an entry":
+        mov (1|M0) r2.0:ud %low(".str"-4, 0x7):ud
+        .pad"#;
+    let assembly = assemble(Platform::Xe2, text).unwrap();
+    assert_eq!(assembly.code.len(), 256);
+    assert_eq!(assembly.labels[0].name, "an entry");
+    assert_eq!(assembly.labels[0].offset, 64);
     let placed = &assembly.references[0];
-    assert_eq!(
-        (
-            &*placed.reference.symbol,
-            placed.reference.addend,
-            placed.offset
-        ),
-        (".str", -4, 76)
-    );
+    assert_eq!(placed.reference.symbol, ".str");
+    assert_eq!(placed.reference.addend, -4);
+    assert_eq!(placed.offset, 76);
     assert_eq!(assembly.code[76], 7);
 }
 

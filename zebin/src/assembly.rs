@@ -13,6 +13,9 @@ pub fn assemble(platform: Platform, text: &[u8]) -> Result<Vec<u8>> {
         let message = "bare code cannot refer to a symbol; a manifest and `zebin pack` can";
         return Err(error_at(text, first.position, message));
     }
+    if assembly.code.is_empty() {
+        return Err(error!(InvalidInput, "the text has no instruction"));
+    }
     Ok(assembly.code)
 }
 
@@ -35,5 +38,27 @@ pub(crate) fn error_at(text: &str, position: usize, message: impl core::fmt::Dis
 impl From<AssemblyError> for Error {
     fn from(error: AssemblyError) -> Self {
         error!(InvalidInput, "{error}").with_line(Some(error.line), "")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_that_would_give_no_code_is_refused() {
+        let message = |text: &str| {
+            assemble(Platform::Xe2, text.as_bytes())
+                .unwrap_err()
+                .to_string()
+        };
+        assert!(message("// nothing\n").contains("no instruction"));
+        assert!(message("nop // first\rnop\r").contains("column 13: expected a line feed"));
+        assert_eq!(
+            assemble(Platform::Xe2, b"nop // first\r\nnop\r")
+                .unwrap()
+                .len(),
+            32
+        );
     }
 }

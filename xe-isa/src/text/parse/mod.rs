@@ -89,6 +89,12 @@ impl Assembly<'_> {
 
 /// Assembles a text. It compacts those instructions that say `{Compacted}`, and no others.
 pub fn assemble(platform: Platform, text: &str) -> Result<Assembly<'_>, AssemblyError> {
+    // A comment would run on through all lines that end in this way.
+    let is_alone = |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\n' | b'\r'));
+    if let Some(position) = memchr::memchr_iter(b'\r', text.as_bytes()).find(is_alone) {
+        let message = "expected a line feed after the carriage return";
+        return Err(AssemblyError::at(text, position, message.into()));
+    }
     let mut assembler = Assembler {
         platform,
         cursor: Cursor::new(text),
