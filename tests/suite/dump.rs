@@ -166,7 +166,7 @@ fn names_fit_a_terminal_and_are_whole_on_request() {
             .shell(&format!(
                 "TERM=xterm script -qec 'stty cols 80 rows 24; {prefix} zebin dump m.bin' /dev/null"
             ))
-            .expect(0, &["Gemm<…>"])
+            .expect(0, &["Gemm<…float…>"])
             .stdout
     };
     assert!(

@@ -202,6 +202,8 @@ fn every_command_shows_short_names_and_takes_ids() {
     let kernels = stats(&sandbox, &format!("a.bin -k {}", id.to_uppercase()));
     assert_eq!(kernels.as_array().unwrap().len(), 1);
     assert_eq!(kernels[0]["id"], *id);
+    assert_eq!(stats(&sandbox, &format!("a.bin -k Forward[{id}]")), kernels);
+    assert_eq!(stats(&sandbox, "a.bin -k Forward<…256…>"), kernels);
     assert!(
         kernels[0]["demangled"]
             .as_str()

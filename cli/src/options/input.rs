@@ -59,8 +59,8 @@ pub struct Select {
     /// Only the modules for these devices
     #[arg(short, long, value_name = "DEVICE", value_delimiter = ',')]
     device: Vec<String>,
-    /// Only this kernel or function: its name, part of it, or a pattern with * and ?; may be
-    /// repeated
+    /// Only this kernel or function: its id, its name, part of that, or a pattern with * and ? for
+    /// the whole name; may be repeated
     #[arg(short, long, value_name = "PATTERN")]
     kernel: Vec<String>,
 }

@@ -82,8 +82,8 @@ impl Writer {
     }
 
     fn needs(&mut self, kernel: &KernelStats) {
-        let needs = &kernel.requirements;
-        let items = super::kernels::needs(needs);
+        let stored = kernel.code.counts.spill_store_bytes;
+        let items = super::kernels::needs(&kernel.requirements, stored);
         self.line("needs", &items);
     }
 

@@ -66,20 +66,24 @@ impl<'r> KernelTable<'r> {
     }
 }
 
-/// Returns the resources of a kernel in words.
-pub(super) fn needs(needs: &Requirements) -> Vec<String> {
-    let bytes = |number: u32, what: &str| format!("{} B {what}", grouped(number.into()));
-    let scratch = match needs.stack_bytes {
-        0 => bytes(needs.spill_bytes, "spill"),
-        stack => bytes(stack, "call stack"),
-    };
-    vec![
+/// Returns the resources of a kernel in words. `stored` is shown if the driver tells of no spill.
+pub(super) fn needs(needs: &Requirements, stored: u64) -> Vec<String> {
+    let bytes = |number: u64, what: &str| format!("{} B {what}", grouped(number));
+    let mut words = vec![
         format!("SIMD {}", needs.simd),
         format!("{} registers", needs.grf),
-        scratch,
-        bytes(needs.private_bytes, "private"),
-        bytes(needs.slm_bytes, "SLM"),
-    ]
+    ];
+    if needs.stack_bytes > 0 {
+        words.push(bytes(needs.stack_bytes.into(), "call stack"));
+    }
+    if needs.stack_bytes > 0 || (needs.spill_bytes == 0 && stored > 0) {
+        words.push(bytes(stored, "in spill stores"));
+    } else {
+        words.push(bytes(needs.spill_bytes.into(), "spill"));
+    }
+    words.push(bytes(needs.private_bytes.into(), "private"));
+    words.push(bytes(needs.slm_bytes.into(), "SLM"));
+    words
 }
 
 /// Returns a line for each kernel of some modules, as a build ends with.
@@ -89,13 +93,7 @@ pub fn lines(modules: &[ModuleReport], look: Look) -> Vec<String> {
     let mut lines = Vec::new();
     for module in modules {
         for kernel in &module.kernels {
-            let mut words = needs(&kernel.requirements);
-            if kernel.requirements.stack_bytes > 0 {
-                words.push(format!(
-                    "{} B in spill stores",
-                    grouped(kernel.real_spill_bytes)
-                ));
-            }
+            let words = needs(&kernel.requirements, kernel.real_spill_bytes);
             let name = names.with_id(&kernel.name);
             lines.push(format!(
                 "{}: {}: {}",

@@ -17,7 +17,9 @@ pub fn of(all: &[&KernelStats], top: Option<usize>, look: Look) -> String {
         .unwrap_or(usize::MAX);
     let rows = &all[..all.len().min(most_rows)];
     totals(all, &mut text);
-    table(rows, look).render(2, look, &mut text);
+    if !rows.is_empty() {
+        table(rows, look).render(2, look, &mut text);
+    }
     if rows.len() < all.len() && top.is_none() {
         put!(
             text,
@@ -37,9 +39,13 @@ fn totals(all: &[&KernelStats], out: &mut String) {
     let kernels = || all.iter().filter(|row| !row.is_function);
     let spilling = kernels().filter(|row| row.code.counts.spills() > 0);
     let spilling_in_loops = kernels().filter(|row| row.code.spills_in_loops > 0);
+    let functions = match all.len() - kernels().count() {
+        0 => String::new(),
+        number => format!("; also {}", count(number as u64, "function")),
+    };
     put!(
         out,
-        "{}: {} with spills, {} with spills in a loop\n",
+        "{}: {} with spills, {} with spills in a loop{functions}\n",
         count(kernels().count() as u64, "kernel"),
         grouped(spilling.count() as u64),
         grouped(spilling_in_loops.count() as u64)
@@ -60,6 +66,7 @@ fn table(rows: &[&KernelStats], look: Look) -> Table {
         right("IN LOOP"),
         right("LIVE"),
         right("OCC"),
+        left("KIND"),
         left("FILE"),
         left("ID"),
         left("NAME"),
@@ -82,6 +89,7 @@ fn table(rows: &[&KernelStats], look: Look) -> Table {
             Some(share) => table.value(format_args!("{:.0}%", 100.0 * share)),
             None => table.text(""),
         }
+        table.text(if row.is_function { "function" } else { "" });
         table.text(&naming.file(&row.location));
         naming.add_id_and_name(&row.name, &mut table);
     }

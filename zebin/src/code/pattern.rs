@@ -1,7 +1,7 @@
 //! Matches a name that somebody typed or pasted against the stored names of kernels and functions.
 
 use super::demangle;
-use super::names::{ID_DIGITS, kernel_id};
+use super::names::{id_in, kernel_id, may_be_shown_as};
 use super::spelling::{is_word_character, normalize};
 use crate::suggest;
 use std::collections::BTreeSet;
@@ -14,7 +14,7 @@ const IMPLIED_WORDS: &str = "void bool char char8_t char16_t char32_t wchar_t sh
      alignof noexcept operator new delete lambda unnamed type anonymous namespace abi std \
      allocator basic_string char_traits basic_istream basic_ostream basic_iostream vector \
      __vector complex imaginary parm typeinfo name for vtable guard variable static_cast \
-     dynamic_cast const_cast reinterpret_cast";
+     dynamic_cast const_cast reinterpret_cast rounded range";
 
 /// A suggestion is cut after this many characters.
 const SUGGESTION_CHARACTERS: usize = 120;
@@ -34,6 +34,7 @@ pub(crate) enum Fit {
 /// spelling.
 pub(crate) struct NamePattern {
     typed: String,
+    id: Option<String>,
     normalized: String,
     wildcards: Option<Wildcards>,
     /// A word that every stored name must have to match. Looking for it saves demangling a whole
@@ -64,6 +65,7 @@ impl NamePattern {
         });
         Self {
             typed: typed.into(),
+            id: id_in(typed),
             normalized,
             wildcards,
             telltale,
@@ -75,7 +77,7 @@ impl NamePattern {
     }
 
     pub fn fit(&self, stored: &str) -> Option<Fit> {
-        if self.typed.len() == ID_DIGITS && self.typed.eq_ignore_ascii_case(&kernel_id(stored)) {
+        if self.id.as_ref().is_some_and(|id| *id == kernel_id(stored)) {
             return Some(Fit::Whole);
         }
         let wildcards = self.wildcards.as_ref();
@@ -87,12 +89,25 @@ impl NamePattern {
         if of_stored == Some(Fit::Whole) || !stored.contains(&self.telltale) {
             return of_stored;
         }
-        let demangled = normalize(&demangle(stored));
-        of_stored.max(fit_of(
+        let demangled = demangle(stored);
+        let of_demangled = fit_of(
             &self.normalized,
             wildcards.map(|wildcards| &wildcards.for_demangled),
-            &demangled,
-        ))
+            &normalize(&demangled),
+        );
+        of_stored
+            .max(of_demangled)
+            .or_else(|| self.fit_as_short_name(&demangled))
+    }
+
+    fn fit_as_short_name(&self, demangled: &str) -> Option<Fit> {
+        // With arguments left out, it can stand for other kernels than the one that was meant.
+        let fit = if self.typed.contains('…') {
+            Fit::Fragment
+        } else {
+            Fit::Words
+        };
+        may_be_shown_as(demangled, &self.typed).then_some(fit)
     }
 
     /// Returns the names, or the words of C++ names, that are most like the pattern.
@@ -142,6 +157,7 @@ mod tests {
     use super::*;
 
     const ONE: &str = "_ZTSN2ns3OneIfEE";
+    const LONG: &str = "_ZTSN7library7kernels7details7ForwardIN4sycl4halfELi16EEE";
     const TWO: &str = "_ZTSN2ns3TwoIfXadL_ZNS_1fIfEET_RKS2_EEEE";
 
     #[test]
@@ -162,6 +178,8 @@ mod tests {
             ("One<float>", ONE, Some(Fit::Words)),
             ("float", ONE, Some(Fit::Words)),
             ("ns::O*", ONE, Some(Fit::Words)),
+            ("Forward<half, 16>", LONG, Some(Fit::Words)),
+            ("Forward<half, 32>", LONG, None),
             ("3One", ONE, Some(Fit::Fragment)),
             ("add", "add_bias", Some(Fit::Fragment)),
             ("One<double>", ONE, None),

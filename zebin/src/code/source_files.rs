@@ -105,7 +105,8 @@ impl SourceFiles<'_> {
     fn line(&mut self, positions: &[SourcePosition]) -> SourceLine {
         let is_own = |position: &SourcePosition| !is_system_header(&position.path);
         let own = positions.iter().position(is_own).unwrap_or(0);
-        let calls = positions[own + 1..].iter().filter(|call| is_own(call));
+        let is_other_own_line = |call: &&SourcePosition| is_own(call) && **call != positions[own];
+        let calls = positions[own + 1..].iter().filter(is_other_own_line);
         SourceLine {
             place: positions[own].place(),
             inlined_at: calls.map(SourcePosition::place).collect(),

@@ -12,7 +12,10 @@ mod units;
 
 #[cfg(feature = "folder")]
 pub(crate) use follow::{Moves, follow};
-pub(crate) use lines::{LineTable, SourcePosition};
+#[cfg(feature = "folder")]
+pub(crate) use lines::LineTable;
+#[cfg(feature = "inspect")]
+pub(crate) use lines::SourcePosition;
 pub(crate) use units::DebugInfo;
 
 type Bytes<'a> = gimli::EndianSlice<'a, gimli::LittleEndian>;

@@ -12,6 +12,7 @@ pub(super) struct Sections {
 }
 
 struct Relocated {
+    #[cfg_attr(not(feature = "folder"), expect(dead_code))]
     index: usize,
     data: Vec<u8>,
 }

@@ -36,6 +36,7 @@ pub(super) struct PlacedUnit {
     /// The index of its code section.
     pub code: Option<usize>,
     /// The addresses of each of its functions.
+    #[cfg_attr(not(feature = "folder"), expect(dead_code))]
     pub functions: Vec<Range<u64>>,
 }
 

@@ -36,6 +36,7 @@ impl<'a> Operation<'a> {
     }
 
     /// Returns the number of its operands' words.
+    #[cfg(feature = "inspect")]
     pub fn words(&self) -> usize {
         self.operands.len() / WORD_BYTES
     }

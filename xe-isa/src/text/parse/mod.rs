@@ -93,7 +93,7 @@ pub fn assemble(platform: Platform, text: &str) -> Result<Assembly<'_>, Assembly
     let is_alone = |&at: &usize| !matches!(text.as_bytes().get(at + 1), None | Some(b'\n' | b'\r'));
     if let Some(position) = memchr::memchr_iter(b'\r', text.as_bytes()).find(is_alone) {
         let message = "expected a line feed after the carriage return";
-        return Err(AssemblyError::at(text, position, message.into()));
+        return Err(AssemblyError::at(text, position, message));
     }
     let mut assembler = Assembler {
         platform,

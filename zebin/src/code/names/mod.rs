@@ -3,6 +3,8 @@
 mod structure;
 mod telling;
 
+pub(super) use telling::may_be_shown_as;
+
 use super::demangle;
 use hashbrown::HashMap;
 use serde::Serializer;
@@ -11,11 +13,21 @@ use std::borrow::Cow;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The number of hexadecimal digits in an id.
-pub(crate) const ID_DIGITS: usize = 8;
+const ID_DIGITS: usize = 8;
 
 /// Returns the id of a kernel or function. It depends on nothing but the stored name.
 pub fn kernel_id(stored: &str) -> String {
     format!("{:0ID_DIGITS$x}", xxh3_64(stored.as_bytes()) >> 32)
+}
+
+/// Returns the id that somebody has typed, or has pasted in brackets after a name.
+pub(super) fn id_in(typed: &str) -> Option<String> {
+    let in_brackets = typed
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once('['));
+    let id = in_brackets.map_or(typed, |(_, id)| id);
+    let is_id = id.len() == ID_DIGITS && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_id.then(|| id.to_ascii_lowercase())
 }
 
 /// Tells whether a stored name is a C++ name, which is shown in another form.

@@ -46,6 +46,7 @@ pub struct Leaf<'n> {
     /// It is the same for leaves that are at the same place in their names.
     pub place: u64,
     pub text: &'n str,
+    pub is_template: bool,
 }
 
 fn opens(byte: u8) -> bool {
@@ -161,7 +162,6 @@ impl<'n> Stem<'n> {
     pub fn leaves(&self) -> Vec<Leaf<'n>> {
         let text = self.arguments;
         let mut leaves = Vec::new();
-        let mut templates = Vec::new();
         let mut outer_places = Vec::new();
         let mut place = 0u64;
         let mut start = 0;
@@ -170,13 +170,12 @@ impl<'n> Stem<'n> {
                 start = position + 1;
             } else if opens(byte) || closes(byte) || byte == b',' {
                 let leaf = text[start..position].trim_matches([' ', '&', '*']);
-                let list = if byte == b'<' {
-                    &mut templates
-                } else {
-                    &mut leaves
-                };
                 if !leaf.is_empty() {
-                    list.push(Leaf { place, text: leaf });
+                    leaves.push(Leaf {
+                        place,
+                        text: leaf,
+                        is_template: byte == b'<',
+                    });
                 }
                 start = position + 1;
                 if opens(byte) {
@@ -189,7 +188,7 @@ impl<'n> Stem<'n> {
                 }
             }
         }
-        leaves.extend(templates);
+        leaves.sort_by_key(|leaf| leaf.is_template);
         leaves
     }
 }
@@ -221,6 +220,10 @@ pub fn words(name: &str) -> Vec<Leaf<'_>> {
     let words = parts.filter(|word| !word.is_empty());
     (0..)
         .zip(words)
-        .map(|(place, text)| Leaf { place, text })
+        .map(|(place, text)| Leaf {
+            place,
+            text,
+            is_template: false,
+        })
         .collect()
 }

@@ -54,10 +54,48 @@ fn short_name(name: &str, stem: &Stem<'_>, telling: &[&str]) -> String {
             return stem.with_arguments(arguments.trim_end());
         }
     }
-    if telling.is_empty() {
+    let shown = match telling {
+        [] => first_types(stem),
+        _ => telling.into(),
+    };
+    if shown.is_empty() {
         return stem.with_arguments("…");
     }
-    stem.with_arguments(&format!("…{}…", telling.join(", ")))
+    stem.with_arguments(&format!("…{}…", shown.join(", ")))
+}
+
+/// Without other names to compare it with, the types of a kernel's elements say most about it.
+fn first_types<'n>(stem: &Stem<'n>) -> Vec<&'n str> {
+    const MOST_TYPES: usize = 3;
+    const SAYING_LITTLE: [&str; 6] = ["true", "false", "void", "int", "bool", "const"];
+    let mut types = Vec::new();
+    for leaf in stem.leaves().into_iter().filter(|leaf| !leaf.is_template) {
+        let is_type =
+            leaf.text.starts_with(char::is_alphabetic) && !SAYING_LITTLE.contains(&leaf.text);
+        if is_type && types.len() < MOST_TYPES && !types.contains(&leaf.text) {
+            types.push(leaf.text);
+        }
+    }
+    types
+}
+
+/// Tells whether a name can be shown in this way, if some others are beside it.
+pub fn may_be_shown_as(name: &str, shown: &str) -> bool {
+    let stem = Stem::of(name);
+    let mut telling = Vec::new();
+    if let Some((_, rest)) = shown.split_once("<…") {
+        let (listed, _) = rest.split_once("…>").unwrap_or_default();
+        telling.extend(listed.split(", ").filter(|leaf| !leaf.is_empty()));
+    }
+    let leaves = stem.leaves();
+    let has_leaf = |text: &&str| leaves.iter().any(|leaf| leaf.text == *text);
+    let Some(rest) = shown.strip_prefix(&short_name(name, &stem, &telling)) else {
+        return false;
+    };
+    let all_words = words(name);
+    let has_word = |word: &Leaf<'_>| all_words.iter().any(|other| other.text == word.text);
+    let has_suffix = rest.starts_with(" (") && words(rest).iter().all(has_word);
+    telling.iter().all(has_leaf) && (rest.is_empty() || has_suffix)
 }
 
 /// What one of the names has at some place.
@@ -97,7 +135,7 @@ fn columns<'n>(names: &[Vec<Leaf<'n>>]) -> Vec<Vec<Cell<'n>>> {
     let mut indices = HashMap::new();
     let mut columns: Vec<Vec<Cell<'n>>> = Vec::new();
     for (name, leaves) in names.iter().enumerate() {
-        for &Leaf { place, text } in leaves {
+        for &Leaf { place, text, .. } in leaves {
             let index = *indices.entry(place).or_insert(columns.len());
             columns.resize_with(columns.len().max(index + 1), Vec::new);
             if columns[index].last().is_none_or(|cell| cell.name != name) {
@@ -151,7 +189,9 @@ mod tests {
             "Forward<…half, 128…>",
         ];
         assert_eq!(short([&names[0], &names[1], &names[2]]), expected);
-        assert_eq!(short([&names[0]]), ["Forward<…>"]);
+        assert_eq!(short([&names[0]]), ["Forward<…e4m3…>"]);
+        assert!(may_be_shown_as(&names[0], expected[0]));
+        assert!(!may_be_shown_as(&names[1], expected[0]));
     }
 
     #[test]
