@@ -2,6 +2,8 @@
 
 use crate::inputs::{Inputs, MODULES, ROOT};
 use crate::measure::{best, row, shell};
+use zebin::report::Stats;
+use zebin::scan::Input;
 
 pub fn run(_: &Inputs) {
     shell(&format!(
@@ -32,6 +34,16 @@ pub fn run(_: &Inputs) {
             times[0],
             times[1],
             20.0,
+        );
+        let script = format!("venv/bin/python {ROOT}/tests/bench/stats.py {file}");
+        let through_python = shell(&script).parse().unwrap();
+        let in_rust = best(|| Stats::default().run(&[Input::open(file).unwrap()], |_| {}));
+        row(
+            &format!("Python: `stats`, {label}"),
+            "the Rust call",
+            through_python,
+            in_rust,
+            0.5,
         );
     }
 }
